@@ -1,0 +1,1 @@
+"""Users' files to records. Nothing here imports torch or writes to a data folder."""
