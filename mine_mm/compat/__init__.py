@@ -1,0 +1,57 @@
+"""Repairs to upstream faults, one file each. This is the only place that patches another package.
+
+Every function here may be called any number of times.
+
+- ``apply()`` comes before any import of a toolbox. It imports torch, mmengine and mmcv, and no toolbox.
+- ``apply_mmdet()`` is ``apply()`` plus the repairs inside mmdet. It imports ``mmdet.models``.
+- ``apply_mmdeploy()`` is ``apply()`` plus the repairs inside MMDeploy. It imports ``mmdeploy``.
+
+Importing this package, and ``config_root()``, need neither torch nor mmengine.
+"""
+
+from functools import cache
+
+from mine_mm.compat import package_configs, pytree_warning
+from mine_mm.compat.package_configs import config_root
+
+__all__ = ['apply', 'apply_mmdeploy', 'apply_mmdet', 'config_root']
+
+
+@cache
+def apply() -> None:
+    """Repair NumPy, mmcv and mmengine."""
+    pytree_warning.repair()  # First: importing mmengine's optimisers imports transformers.
+    from mine_mm.compat import (
+        best_checkpoint,
+        checkpoint_loader,
+        cpu_amp,
+        mmcv_ext,
+        numpy_bool8,
+        resume_skip,
+    )
+
+    numpy_bool8.repair()
+    mmcv_ext.repair()
+    package_configs.repair()
+    checkpoint_loader.repair()
+    best_checkpoint.repair()
+    resume_skip.repair()
+    cpu_amp.repair()
+
+
+@cache
+def apply_mmdet() -> None:
+    """Repair mmdet, and all that it stands on."""
+    apply()
+    from mine_mm.compat import ssd_head
+
+    ssd_head.repair()
+
+
+@cache
+def apply_mmdeploy() -> None:
+    """Repair MMDeploy, and all that it stands on."""
+    apply()
+    from mine_mm.compat import onnx_export
+
+    onnx_export.repair()

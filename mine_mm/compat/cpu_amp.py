@@ -1,0 +1,36 @@
+"""mmengine's ``AmpOptimWrapper`` refuses the CPU, although torch autocasts to bfloat16 there."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import torch
+from mmengine.device import get_device
+from mmengine.optim import OptimWrapper
+from mmengine.registry import OPTIM_WRAPPERS
+from torch import nn
+
+
+class CpuAmpOptimWrapper(OptimWrapper):
+    """Mixed precision on a CPU: always bfloat16, which has the range of float32 and so needs no loss scaling.
+
+    It takes ``AmpOptimWrapper``'s settings and saved state, so that a GPU run's config and checkpoint work unchanged.
+    """
+
+    def __init__(self, loss_scale: object = None, dtype: object = None, use_fsdp: bool = False, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.autocast = dtype not in ('float32', torch.float32)
+
+    @contextmanager
+    def optim_context(self, model: nn.Module) -> Iterator[None]:
+        with super().optim_context(model), torch.autocast('cpu', dtype=torch.bfloat16, enabled=self.autocast):
+            yield
+
+    def load_state_dict(self, state_dict: dict[str, Any]) -> None:
+        super().load_state_dict({key: value for key, value in state_dict.items() if key != 'loss_scaler'})
+
+
+def repair() -> None:
+    """On a machine with no accelerator, make ``type='AmpOptimWrapper'`` build the CPU's."""
+    if get_device() == 'cpu':
+        OPTIM_WRAPPERS.register_module('AmpOptimWrapper', force=True, module=CpuAmpOptimWrapper)
