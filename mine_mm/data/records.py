@@ -1,8 +1,11 @@
 """What every reader produces, whatever the format of the files."""
 
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Generic, NamedTuple, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
+
+from mine_mm.errors import UserError
 
 
 class Box(NamedTuple):
@@ -43,12 +46,54 @@ class Problem(NamedTuple):
         return f'{self.file}{"" if self.line is None else f":{self.line}"}: {self.message}'
 
 
+class BadFile(UserError):
+    """A problem with one file. A reader collects these; anywhere else it ends the program as any `UserError`."""
+
+    def __init__(self, file: Path, line: int | None, message: str) -> None:
+        super().__init__(file, line, message)
+
+    @property
+    def problem(self) -> Problem:
+        return Problem(*self.args)
+
+    def __str__(self) -> str:
+        return str(self.problem)
+
+
+@dataclass
+class Report:
+    """What reading has to tell the user: see the fields of the same names in `DataIndex`."""
+
+    problems: list[Problem] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    overlaps: list[Problem] = field(default_factory=list)
+
+    def note(self, subjects: Collection[object], sentence: str) -> None:
+        """Add `sentence`, followed by how many files it is true of and one of them, unless there are none."""
+        if subjects:
+            first = min(map(str, subjects))
+            self.notes.append(f'{sentence}: {first}{f" and {len(subjects) - 1:,} more" if len(subjects) > 1 else ""}.')
+
+
+Progress = Callable[[Any, str], Iterable[Any]]
+"""Wraps a sequence and its description, as `rich.progress.track` does."""
+
+
+def no_progress(items: Iterable[Any], description: str) -> Iterable[Any]:
+    return items
+
+
 Record = TypeVar('Record', LabelledImage, ImagePair)
 
 
 @dataclass
 class DataIndex(Generic[Record]):
-    """A data folder as read. `splits` holds the usable records under `train`, `val` and `test`, where present."""
+    """A data folder as read. `splits` holds the usable records under `train`, `val` and `test`, where present.
+
+    `problems` need the user's decision, `notes` say what reading decided, and `overlaps` are images that lay in two
+    splits and were kept in one. `left_out` holds, by split, the records that a problem or an overlap removed. They are
+    for counting only: the size of an image that could not be read is 0, and its boxes are as the label file has them.
+    """
 
     root: Path
     format: str
@@ -57,3 +102,5 @@ class DataIndex(Generic[Record]):
     split_was_made: bool = False
     problems: list[Problem] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    overlaps: list[Problem] = field(default_factory=list)
+    left_out: dict[str, list[Record]] = field(default_factory=dict)

@@ -1,0 +1,127 @@
+"""Image files, under one policy: upright as EXIF says, BGR, 8 bits, no alpha."""
+
+import io
+import mmap
+import os
+import struct
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO, NamedTuple
+
+import cv2
+import numpy as np
+from PIL import Image, UnidentifiedImageError
+
+from mine_mm.data.records import BadFile
+
+IMAGE_SUFFIXES = frozenset({'.jpg', '.jpeg', '.jpe', '.jfif', '.png', '.bmp', '.tif', '.tiff', '.webp'})
+MAX_PIXELS = 80_000_000
+MAX_IMAGE_BYTES = 1 << 30
+
+_FORMATS = ('JPEG', 'PNG', 'BMP', 'TIFF', 'WEBP')
+_END_MARKS = {'JPEG': b'\xff\xd9', 'MPO': b'\xff\xd9', 'PNG': b'IEND\xaeB`\x82'}
+_ORIENTATION_TAG = 0x0112
+_DAMAGED = 'is truncated or damaged. Copy it again, or remove it with its labels.'
+_TOO_LARGE = f'is over the limit of {MAX_PIXELS:,} pixels or 1 GB. Reduce it or cut it into tiles.'
+
+
+class ImageFacts(NamedTuple):
+    """The upright size, and whether EXIF swapped its sides. Files whose `fingerprint` differs are not copies."""
+
+    width: int
+    height: int
+    turned: bool
+    fingerprint: tuple[int, int]
+
+
+class _Header(NamedTuple):
+    size: tuple[int, int]
+    end_mark: bytes | None
+    orientation: int
+
+
+def read_image(path: str | Path) -> np.ndarray:
+    """Decode a file to an upright H x W x 3 array of BGR uint8. Raises `UserError` if it is broken or too large."""
+    with _opened(Path(path)) as stream:
+        data = stream.read()
+        header = _read_header(Path(path), io.BytesIO(data), data)
+        # Where `inspect_image` does not decode, both must take the orientation from the same place.
+        flags = cv2.IMREAD_COLOR | (cv2.IMREAD_IGNORE_ORIENTATION if header.end_mark else 0)
+        bgr = cv2.imdecode(np.frombuffer(data, np.uint8), flags)
+    if bgr is None:
+        raise BadFile(Path(path), None, _DAMAGED)
+    if header.orientation >= 5:
+        bgr = cv2.transpose(bgr)
+    flip = {2: 1, 3: -1, 4: 0, 6: 1, 7: -1, 8: 0}.get(header.orientation)
+    return bgr if flip is None else cv2.flip(bgr, flip)
+
+
+def inspect_image(path: Path) -> ImageFacts:
+    """Measure a file and see that it is whole. A JPEG or PNG is not decoded: its header and end mark are enough."""
+    with _opened(path) as stream, mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ) as data:
+        header = _read_header(path, stream, data)
+        fingerprint = len(data), zlib.crc32(data[-4096:])
+    width, height = header.size
+    if header.end_mark is None:
+        height, width = read_image(path).shape[:2]
+    elif header.orientation >= 5:
+        width, height = height, width
+    return ImageFacts(width, height, (width, height) != header.size, fingerprint)
+
+
+def write_image(path: str | Path, bgr: np.ndarray) -> None:
+    """Encode as the suffix says, making the folder if needed."""
+    path = Path(path)
+    if not cv2.haveImageWriter(f'image{path.suffix}'):
+        raise BadFile(path, None, 'does not end as an image file does. Use .png or .jpg.')
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(cv2.imencode(path.suffix, bgr)[1].tobytes())
+    except OSError as error:
+        raise BadFile(path, None, f'cannot be written ({error.strerror}). Choose another place.') from None
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[BinaryIO]:
+    """The open file; whatever a decoder raises meanwhile becomes a `BadFile`."""
+    try:
+        with path.open('rb') as stream:
+            size = os.fstat(stream.fileno()).st_size
+            if not 0 < size <= MAX_IMAGE_BYTES:
+                raise BadFile(path, None, _TOO_LARGE if size else 'is empty. Copy it again, or remove it.')
+            yield stream
+    except UnidentifiedImageError:
+        raise BadFile(path, None, 'is damaged, or not a JPEG, PNG, BMP, TIFF or WebP image. Save it as one.') from None
+    except (Image.DecompressionBombError, Image.DecompressionBombWarning):
+        raise BadFile(path, None, _TOO_LARGE) from None
+    except (OSError, ValueError, cv2.error) as error:
+        cause = getattr(error, 'strerror', None)
+        message = f'cannot be read ({cause}). Check the path and its permissions.' if cause else _DAMAGED
+        raise BadFile(path, None, message) from None
+
+
+def _read_header(path: Path, stream: BinaryIO, data: bytes | mmap.mmap) -> _Header:
+    image = Image.open(stream, formats=_FORMATS)
+    if image.width * image.height > MAX_PIXELS:
+        raise BadFile(path, None, _TOO_LARGE)
+    end_mark = _END_MARKS.get(image.format or '')
+    if end_mark is None:
+        return _Header(image.size, None, 1)
+    # The search stops at the header, where a JPEG's thumbnail has an end mark of its own.
+    if data.rfind(end_mark, image.tile[0][2] or stream.tell()) < 0:
+        raise BadFile(path, None, _DAMAGED)
+    return _Header(image.size, end_mark, _orientation(image.info.get('exif')))
+
+
+def _orientation(exif_bytes: bytes | None) -> int:
+    if not exif_bytes:
+        return 1
+    exif = Image.Exif()
+    try:
+        exif.load(exif_bytes)
+        orientation = exif.get(_ORIENTATION_TAG)
+    except (SyntaxError, struct.error):  # viewers and labelling tools show such a file as it is stored
+        return 1
+    return int(orientation) if orientation in range(1, 9) else 1

@@ -1,0 +1,68 @@
+"""One walk through a data folder."""
+
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from mine_mm.data.images import IMAGE_SUFFIXES
+from mine_mm.data.records import Problem, Report
+from mine_mm.errors import UserError
+
+_SKIPPED_FOLDERS = frozenset(
+    {'__macosx', '@eadir', '$recycle.bin', 'system volume information', 'work_dirs'}
+    | {'segmentationclass', 'segmentationobject'}
+)
+_KINDS = {
+    **dict.fromkeys(IMAGE_SUFFIXES, 'image'),
+    **dict.fromkeys(['.heic', '.heif', '.avif', '.gif', '.dng', '.ppm', '.pgm', '.jp2'], 'other image'),
+    **{'.txt': 'txt', '.names': 'names', '.xml': 'xml', '.json': 'json', '.yaml': 'yaml', '.yml': 'yaml'},
+}
+
+
+@dataclass
+class Listing:
+    """The files that may matter, by kind, as absolute paths in a fixed order. Hidden files and litter are not."""
+
+    root: Path
+    report: Report = field(default_factory=Report)
+    files: dict[str, list[Path]] = field(default_factory=lambda: {kind: [] for kind in _KINDS.values()})
+    _folders: set[Path] = field(default_factory=set)
+
+    @property
+    def images(self) -> list[Path]:
+        return self.files['image']
+
+    def add(self, folder: Path, above: tuple[Path, ...] = ()) -> None:
+        """Walk `folder`, following links except those that lead back up."""
+        real = folder.resolve()
+        if folder in self._folders or any(outer.is_relative_to(real) for outer in above):
+            return
+        self._folders.add(folder)
+        try:
+            with os.scandir(folder) as scan:
+                entries = sorted((entry.name, entry.is_dir()) for entry in scan if not entry.name.startswith('.'))
+        except OSError as error:
+            message = f'cannot be listed ({error.strerror}). Check its permissions.'
+            self.report.problems.append(Problem(folder, None, message))
+            return
+        for name, is_folder in entries:
+            if not is_folder:
+                if kind := _KINDS.get(os.path.splitext(name)[1].lower()):
+                    self.files[kind].append(folder / name)
+            elif name.lower() not in _SKIPPED_FOLDERS:
+                self.add(folder / name, (*above, real))
+
+
+def existing(path: str | Path) -> Path:
+    """The user's data path, made absolute without following links."""
+    absolute = Path(os.path.abspath(os.path.expanduser(path)))
+    if not os.path.exists(absolute):
+        raise UserError(f'{absolute}: no such file or folder. Give the folder that holds the images and their labels.')
+    return absolute
+
+
+def list_folder(root: Path) -> Listing:
+    listing = Listing(root)
+    listing.add(root)
+    listing.report.note(listing.files['other image'], 'Images of a type that is not read (save them as JPEG or PNG)')
+    return listing

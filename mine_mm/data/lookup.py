@@ -1,0 +1,86 @@
+"""Finding the image that a list or a label file names, though the name was written on another machine."""
+
+import os
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from pathlib import Path
+
+from mine_mm.data.images import IMAGE_SUFFIXES
+from mine_mm.data.naming import fold, split_of_folder
+
+
+def has_image_suffix(name: str) -> bool:
+    return os.path.splitext(name)[1].lower() in IMAGE_SUFFIXES
+
+
+def stem_of(name: str) -> str:
+    """The folded file name in a path of any system, less an image's suffix. Other dots belong to the name."""
+    name = name.replace('\\', '/').rpartition('/')[2]
+    return fold(os.path.splitext(name)[0] if has_image_suffix(name) else name)
+
+
+class ImageFinder:
+    """Looks names up among `images`. Two stems are the same if `simplify` makes them so."""
+
+    def __init__(self, root: Path, images: Sequence[Path], simplify: Callable[[str], str] = str) -> None:
+        self._root = root
+        self._simplify = simplify
+        self._exact = {str(image): image for image in images}
+        self._by_tail: dict[int, dict[tuple[str, ...], list[Path]]] = {}
+
+    def find(self, name: str, written_in: Path, split: str | None) -> list[Path]:
+        """The images that `name` may mean: one, none if it is missing, or several if nothing tells them apart."""
+        name = name.replace('\\', '/')
+        bases = (written_in.parent, self._root) if name.startswith('./') else (self._root, written_in.parent)
+        for base in bases:
+            if image := self._exact.get(os.path.normpath(os.path.join(base, name))):
+                return [image]
+        found = self._by_ending(self._parts(name))
+        preferences: tuple[Callable[[Path], int], ...] = (
+            lambda image: split_of_folder(image.parent, self._root) == split,
+            lambda image: len(os.path.commonpath([image, written_in])),
+            lambda image: fold(name).endswith(fold(image.name)),
+        )
+        for preference in preferences:
+            if len(found) > 1:
+                scores = [preference(image) for image in found]
+                best = max(scores)
+                found = [image for image, score in zip(found, scores, strict=True) if score == best]
+        return found
+
+    def _by_ending(self, parts: tuple[str, ...]) -> list[Path]:
+        for length in range(min(len(parts), self._depth), 0, -1):
+            if found := self._tails(length).get(parts[-length:]):
+                if length < len(parts) and parts[-length - 1] in self._folder_names:
+                    # `camera1/7.jpg` is not `camera2/7.jpg`, when both cameras have a folder here.
+                    return [image for image in found if len(image.parts) - length <= len(self._root.parts)]
+                return found
+        return []
+
+    def _parts(self, name: str) -> tuple[str, ...]:
+        *folders, file = name.split('/')
+        return *(fold(folder) for folder in folders if folder not in ('', '.', '..')), self._simplify(stem_of(file))
+
+    def _tails(self, length: int) -> dict[tuple[str, ...], list[Path]]:
+        if length not in self._by_tail:
+            self._by_tail[length] = defaultdict(list)
+            for image in self._exact.values():
+                self._by_tail[length][self._parts('/'.join(image.parts[-length:]))].append(image)
+        return self._by_tail[length]
+
+    @cached_property
+    def _depth(self) -> int:
+        return max([1, *(len(image.parts) - len(self._root.parts) for image in self._exact.values())])
+
+    @cached_property
+    def _folder_names(self) -> set[str]:
+        start = len(self._root.parts)
+        return {fold(part) for parts in {image.parts[start:-1] for image in self._exact.values()} for part in parts}
+
+
+def why_not_found(name: str, found: Sequence[Path]) -> str:
+    """The message for a look-up that gave no image or several."""
+    if found:
+        return f'"{name}" may be {found[0]} or {found[1]}. Rename one, or give the full path.'
+    return f'the image "{name[:200]}" is missing. Add it to the data folder, or remove what refers to it.'

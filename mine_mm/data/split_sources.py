@@ -1,0 +1,101 @@
+"""The splits that the user has: named by flags, stated by the labels, in list files, or as folders."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from mine_mm.data.listing import Listing
+from mine_mm.data.lookup import ImageFinder, has_image_suffix, stem_of, why_not_found
+from mine_mm.data.naming import SPLITS, fold, split_named, split_of_folder
+from mine_mm.data.records import Problem
+from mine_mm.data.text import MAX_LIST_BYTES, read_lines
+from mine_mm.errors import UserError
+
+
+@dataclass
+class Claims:
+    """The images that each split asks for, before any is opened. An image may be in several."""
+
+    splits: dict[str, set[Path]] = field(default_factory=dict)
+    named: set[str] = field(default_factory=set)  # the splits given by flags
+    listed: set[Path] = field(default_factory=set)  # the images that a list names one by one
+    missing: dict[str, str] = field(default_factory=dict)  # the split of each stem that a list names in vain
+
+    def add_rest(self, images: Iterable[Path], listing: Listing) -> None:
+        """The images that no split asks for are for training, unless a training split exists."""
+        rest = set(images).difference(*self.splits.values())
+        if 'train' in self.splits:
+            listing.report.note(rest, 'Images that no split names are not used')
+        elif rest:
+            self.splits['train'] = rest
+
+
+def list_split(file: Path) -> str | None:
+    """The split that a text file of this name lists."""
+    return 'trainval' if fold(file.stem) == 'trainval' else split_named(file.stem)
+
+
+def claim_splits(
+    listing: Listing,
+    images: Collection[Path],
+    finder: ImageFinder,
+    split_lists: Mapping[str, Path] | None,
+    stated: Mapping[str, Sequence[Path]] | None = None,
+) -> Claims:
+    """Sort `images` into splits. `stated` gives the images, folders or list files that the labels put in each."""
+    named = {split: [Path(file).absolute()] for split, file in (split_lists or {}).items()}
+    if unknown := named.keys() - set(SPLITS):
+        raise UserError(f'There is no split called {min(unknown)!r}. Use {", ".join(SPLITS)}.')
+    claims = Claims(named=set(named))
+    known = set(images)
+    for split, sources in {**(stated or _find_lists(listing, known)), **named}.items():
+        members = claims.splits[split] = set()
+        for source in sources:
+            if source in known:
+                members.add(source)
+            elif split not in named and source.is_dir():
+                members.update(image for image in images if image.parts[: len(source.parts)] == source.parts)
+            else:
+                members.update(_read_list(source, split, finder, claims, listing))
+    if 'trainval' in claims.splits:
+        claims.splits.setdefault('train', claims.splits.pop('trainval') - claims.splits.get('val', set()))
+    settled = set(claims.splits)
+    for image in known.difference(*claims.splits.values()):
+        by_folder = split_of_folder(image.parent, listing.root)
+        if by_folder and by_folder not in settled:
+            claims.splits.setdefault(by_folder, set()).add(image)
+    return claims
+
+
+def _find_lists(listing: Listing, images: Collection[Path]) -> dict[str, list[Path]]:
+    """The lists in VOC's `ImageSets/Main`, or else those nearest the root."""
+    lists = {file: split for file in listing.files['txt'] if (split := list_split(file))}
+    stems = {stem_of(image.name) for image in images} if lists else set()
+    ranks = {
+        file: (fold(file.parent.name) != 'main', len(file.parts)) for file in lists if fold(file.stem) not in stems
+    }
+    found: dict[str, list[Path]] = {}
+    best = min(ranks.values(), default=None)
+    for file, rank in ranks.items():
+        if rank == best and file.is_file() and file.stat().st_size:
+            found.setdefault(lists[file], []).append(file)
+    if 'train' in found:
+        found.pop('trainval', None)
+    return found
+
+
+def _read_list(file: Path, split: str, finder: ImageFinder, claims: Claims, listing: Listing) -> set[Path]:
+    members = set()
+    for number, line in enumerate(read_lines(file, MAX_LIST_BYTES), 1):
+        if not line:
+            continue
+        found = finder.find(line, file, split) or finder.find(line.strip('"'), file, split)
+        if not found and has_image_suffix(first := line.split()[0]):  # `image.jpg label.xml`
+            found = finder.find(first, file, split)
+        if len(found) == 1:
+            members.update(found)
+        elif not line.startswith('#'):
+            claims.missing[stem_of(line)] = split
+            listing.report.problems.append(Problem(file, number, why_not_found(line, found)))
+    claims.listed.update(members)
+    return members

@@ -1,0 +1,1 @@
+"""Pure functions on BGR uint8 arrays."""
