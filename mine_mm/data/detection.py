@@ -10,11 +10,13 @@ from mine_mm.data.labels.discovery import open_data
 from mine_mm.data.labels.fitting import BoxFitter
 from mine_mm.data.listing import Listing
 from mine_mm.data.lookup import ImageFinder, stem_of
-from mine_mm.data.naming import SPLITS, split_of_folder
+from mine_mm.data.naming import SPLITS, split_of_folder, words
 from mine_mm.data.records import DataIndex, LabelledImage, Progress, no_progress
 from mine_mm.data.split_sources import Claims, claim_splits
 from mine_mm.data.splits import divide, make_index
 from mine_mm.errors import UserError
+
+_NOT_PHOTOS = frozenset({'mask', 'masks', 'vis', 'visualization', 'visualisation'})
 
 
 def read_detection_data(
@@ -32,29 +34,30 @@ def read_detection_data(
     `problems`, and its image is not in `splits`.
     """
     listing, labels = open_data(root, progress or no_progress)
-    if labels is None:
-        causes = ''.join(f'\n{problem}' for problem in listing.report.problems[:5])
-        raise UserError(
-            f'{listing.root} has {len(listing.images) or "no"} images and no Pascal VOC, YOLO, COCO or LabelMe labels '
-            f'that can be read. Give the folder that holds both the images and their labels.{causes}'
-        )
     return index_labels(listing, labels, classes, split_lists, seed, progress or no_progress)
 
 
 def index_labels(
     listing: Listing,
-    labels: LabelSet,
+    labels: LabelSet | None,
     classes: Sequence[str] | None,
     split_lists: Mapping[str, Path] | None,
     seed: int,
     progress: Progress,
 ) -> DataIndex[LabelledImage]:
-    """`read_detection_data` for a folder that is already open."""
+    """`read_detection_data` for a folder that is already open. It empties `labels` as it goes, to spare memory."""
+    if labels is None:
+        causes = ''.join(f'\n{cause}' for cause in [*listing.report.problems, *listing.report.notes][:5])
+        raise UserError(
+            f'{listing.root} has {len(listing.images) or "no"} images and no Pascal VOC, YOLO, COCO or LabelMe labels '
+            f'that can be read. Give the folder that holds both the images and their labels.{causes}'
+        )
     names = settle_classes(labels, classes, listing.root)
     claims = claim_labelled(listing, labels, split_lists)
     division = divide(claims, listing, seed, progress)
     fitter = BoxFitter(names)
-    splits, left_out = defaultdict(list), defaultdict(list)
+    splits: dict[str, list[LabelledImage]] = defaultdict(list)
+    left_out: dict[str, list[LabelledImage]] = defaultdict(list)
 
     def as_stated(image: Path, stated: ImageLabels | None) -> LabelledImage:
         listing.report.problems.extend(stated.problems if stated else ())
@@ -91,7 +94,9 @@ def claim_labelled(listing: Listing, labels: LabelSet, split_lists: Mapping[str,
     if labels.format != 'coco':
         folders = {image.parent for image in labelled}
         usable.update(claims.listed, (image for image in listing.images if image.parent in folders))
-        usable.update(*(images for images in claims.splits.values() if not labelled.isdisjoint(images)))
+        for images in claims.splits.values():
+            if not labelled.isdisjoint(images):
+                usable.update(image for image in images - usable if _NOT_PHOTOS.isdisjoint(words(image.parent.name)))
     claims.splits = {
         split: images & usable for split, images in claims.splits.items() if images & usable or split in claims.named
     }

@@ -124,4 +124,4 @@ def _orientation(exif_bytes: bytes | None) -> int:
         orientation = exif.get(_ORIENTATION_TAG)
     except (SyntaxError, struct.error):  # viewers and labelling tools show such a file as it is stored
         return 1
-    return int(orientation) if orientation in range(1, 9) else 1
+    return orientation if isinstance(orientation, int) and 1 <= orientation <= 8 else 1

@@ -15,7 +15,8 @@ _SKIPPED_FOLDERS = frozenset(
 _KINDS = {
     **dict.fromkeys(IMAGE_SUFFIXES, 'image'),
     **dict.fromkeys(['.heic', '.heif', '.avif', '.gif', '.dng', '.ppm', '.pgm', '.jp2'], 'other image'),
-    **{'.txt': 'txt', '.names': 'names', '.xml': 'xml', '.json': 'json', '.yaml': 'yaml', '.yml': 'yaml'},
+    **{f'.{kind}': kind for kind in ('txt', 'names', 'xml', 'json', 'yaml')},
+    '.yml': 'yaml',
 }
 
 

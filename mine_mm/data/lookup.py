@@ -15,9 +15,11 @@ def has_image_suffix(name: str) -> bool:
 
 
 def stem_of(name: str) -> str:
-    """The folded file name in a path of any system, less an image's suffix. Other dots belong to the name."""
+    """The folded file name in a path of any system, less image suffixes. Other dots belong to the name."""
     name = name.replace('\\', '/').rpartition('/')[2]
-    return fold(os.path.splitext(name)[0] if has_image_suffix(name) else name)
+    while has_image_suffix(name):
+        name = name.rpartition('.')[0]
+    return fold(name)
 
 
 class ImageFinder:
@@ -32,15 +34,15 @@ class ImageFinder:
     def find(self, name: str, written_in: Path, split: str | None) -> list[Path]:
         """The images that `name` may mean: one, none if it is missing, or several if nothing tells them apart."""
         name = name.replace('\\', '/')
-        bases = (written_in.parent, self._root) if name.startswith('./') else (self._root, written_in.parent)
-        for base in bases:
+        folder = os.path.dirname(written_in)
+        for base in (folder, self._root, f'{folder}/images', f'{folder}/../images'):
             if image := self._exact.get(os.path.normpath(os.path.join(base, name))):
                 return [image]
         found = self._by_ending(self._parts(name))
         preferences: tuple[Callable[[Path], int], ...] = (
             lambda image: split_of_folder(image.parent, self._root) == split,
             lambda image: len(os.path.commonpath([image, written_in])),
-            lambda image: fold(name).endswith(fold(image.name)),
+            lambda image: name.endswith(image.stem) or fold(name).endswith(fold(image.name)),
         )
         for preference in preferences:
             if len(found) > 1:

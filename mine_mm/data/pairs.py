@@ -65,7 +65,8 @@ def index_images(
         listing.report.problems.append(Problem(image, None, message))
         return False
 
-    splits, left_out = defaultdict(list), defaultdict(list)
+    splits: dict[str, list[ImagePair]] = defaultdict(list)
+    left_out: dict[str, list[ImagePair]] = defaultdict(list)
     for split, images in division.removed.items():
         left_out[split] += [ImagePair(image, references.get(image)) for image in images]
     for split, images in division.kept.items():

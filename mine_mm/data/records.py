@@ -8,6 +8,11 @@ from typing import Any, Generic, NamedTuple, TypeVar
 from mine_mm.errors import UserError
 
 
+def printable(text: object) -> str:
+    """Text that any UTF-8 stream accepts, though it holds a file name in another encoding."""
+    return str(text).encode(errors='backslashreplace').decode()
+
+
 class Box(NamedTuple):
     """An object, in pixels of the upright image. A `crowd` box is neither learnt nor scored."""
 
@@ -43,7 +48,7 @@ class Problem(NamedTuple):
     message: str
 
     def __str__(self) -> str:
-        return f'{self.file}{"" if self.line is None else f":{self.line}"}: {self.message}'
+        return printable(f'{self.file}{"" if self.line is None else f":{self.line}"}: {self.message}')
 
 
 class BadFile(UserError):
@@ -71,7 +76,7 @@ class Report:
     def note(self, subjects: Collection[object], sentence: str) -> None:
         """Add `sentence`, followed by how many files it is true of and one of them, unless there are none."""
         if subjects:
-            first = min(map(str, subjects))
+            first = printable(min(map(str, subjects)))
             self.notes.append(f'{sentence}: {first}{f" and {len(subjects) - 1:,} more" if len(subjects) > 1 else ""}.')
 
 

@@ -7,9 +7,11 @@ from pathlib import Path
 from mine_mm.data.listing import Listing
 from mine_mm.data.lookup import ImageFinder, has_image_suffix, stem_of, why_not_found
 from mine_mm.data.naming import SPLITS, fold, split_named, split_of_folder
-from mine_mm.data.records import Problem
-from mine_mm.data.text import MAX_LIST_BYTES, read_lines
+from mine_mm.data.records import BadFile, Problem, printable
+from mine_mm.data.text import MAX_LIST_BYTES, NOT_UTF8, read_lines
 from mine_mm.errors import UserError
+
+_PATIENCE = 10_000  # lines of a list
 
 
 @dataclass
@@ -86,7 +88,8 @@ def _find_lists(listing: Listing, images: Collection[Path]) -> dict[str, list[Pa
 
 def _read_list(file: Path, split: str, finder: ImageFinder, claims: Claims, listing: Listing) -> set[Path]:
     members = set()
-    for number, line in enumerate(read_lines(file, MAX_LIST_BYTES), 1):
+    # File names are bytes, and need not be UTF-8: an archive made on Chinese Windows unpacks to such names.
+    for number, line in enumerate(read_lines(file, MAX_LIST_BYTES, 'surrogateescape'), 1):
         if not line:
             continue
         found = finder.find(line, file, split) or finder.find(line.strip('"'), file, split)
@@ -94,8 +97,14 @@ def _read_list(file: Path, split: str, finder: ImageFinder, claims: Claims, list
             found = finder.find(first, file, split)
         if len(found) == 1:
             members.update(found)
+        elif printable(line) != line:
+            raise BadFile(file, number, NOT_UTF8)
         elif not line.startswith('#'):
             claims.missing[stem_of(line)] = split
             listing.report.problems.append(Problem(file, number, why_not_found(line, found)))
+            if not members and number >= _PATIENCE:
+                raise BadFile(
+                    file, None, f'its first {number:,} lines name no image in {listing.root}. Check both paths.'
+                )
     claims.listed.update(members)
     return members

@@ -89,12 +89,15 @@ def make_index(
 
 
 def write_split_lists(index: DataIndex[Record], folder: Path) -> dict[str, Path]:
-    """Write `folder/<split>.txt`, relative to the data root. Given as `split_lists`, they bring the same splits back."""
+    """Write `folder/<split>.txt`, relative to the data root. As `split_lists`, they bring the same splits back.
+
+    All three are written: an empty list says that there is no such split, so that none is found or made.
+    """
     folder.mkdir(parents=True, exist_ok=True)
-    lists = {split: folder / f'{split}.txt' for split in SPLITS if split in index.splits or split in index.left_out}
+    lists = {split: folder / f'{split}.txt' for split in SPLITS}
     for split, file in lists.items():
         names = (_relative(record.image, index.root) for record in index.splits.get(split, []))
-        file.write_text(''.join(f'{name}\n' for name in names), encoding='utf-8')
+        file.write_text(''.join(f'{name}\n' for name in names), encoding='utf-8', errors='surrogateescape')
     return lists
 
 

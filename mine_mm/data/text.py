@@ -9,9 +9,10 @@ from mine_mm.data.records import BadFile
 
 MEGABYTE = 1 << 20
 MAX_SETTINGS_BYTES = MEGABYTE  # data.yaml, classes.txt
-MAX_LABEL_BYTES = 16 * MEGABYTE  # one image's YOLO or VOC file
+MAX_LABEL_BYTES = 8 * MEGABYTE  # one image's YOLO or VOC file
 MAX_LIST_BYTES = 128 * MEGABYTE  # a split list; a LabelMe file, which may embed its image
 MAX_COCO_BYTES = 1024 * MEGABYTE
+NOT_UTF8 = 'is not UTF-8 text (it may be GBK or UTF-16). Save it as UTF-8.'
 
 
 def read_bytes(file: Path, limit: int) -> bytes:
@@ -23,10 +24,10 @@ def read_bytes(file: Path, limit: int) -> bytes:
         raise BadFile(file, None, f'cannot be read ({error.strerror}). Check the path and its permissions.') from None
 
 
-def read_lines(file: Path, limit: int) -> list[str]:
+def read_lines(file: Path, limit: int, errors: str = 'strict') -> list[str]:
     """The lines without surrounding blanks. Empty ones are kept, so that positions are line numbers."""
     try:
-        return [line.strip() for line in read_bytes(file, limit).decode('utf-8-sig').splitlines()]
+        return [line.strip() for line in read_bytes(file, limit).decode('utf-8-sig', errors).splitlines()]
     except UnicodeDecodeError as error:
         raise _not_utf8(file, error) from None
 
@@ -44,4 +45,4 @@ def read_json(file: Path, limit: int, object_hook: Callable[[dict[str, Any]], An
 
 def _not_utf8(file: Path, error: UnicodeDecodeError) -> BadFile:
     line = error.object.count(b'\n', 0, error.start) + 1
-    return BadFile(file, line, 'is not UTF-8 text (it may be GBK or UTF-16). Save it as UTF-8.')
+    return BadFile(file, line, NOT_UTF8)

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from PIL import Image, ImageDraw, ImageFont
 
-# Pillow looks for these in the system's font folders: Linux, Windows and macOS faces with Chinese, then any with accents.
+# Pillow looks for these in the system's font folders: faces that have Chinese, then those that have accents.
 _FONTS = (
     *('NotoSansCJK-Regular.ttc', 'NotoSansCJKsc-Regular.otf', 'SourceHanSansSC-Regular.otf', 'wqy-microhei.ttc'),
     *('wqy-zenhei.ttc', 'DroidSansFallbackFull.ttf', 'msyh.ttc', 'simhei.ttf', 'PingFang.ttc', 'Hiragino Sans GB.ttc'),

@@ -11,6 +11,8 @@ from typing import Any
 
 from mine_mm.data.records import BadFile, Box, Problem
 
+MAX_PROBLEMS = 100  # in one image's file
+
 Corners = tuple[float, float, float, float]
 Place = int | str
 """Where a box is written: a line number, or words such as `annotation 12` in JSON, whose lines say little."""
@@ -24,6 +26,7 @@ class ImageLabels:
     stated_name: str | None = None
     stated_size: tuple[float, float] | None = None
     normalised: bool = False
+    is_blank: bool = False  # an XML or JSON file of no bytes, which a failed export may have left
     split: str | None = None
     boxes: list[Box] = field(default_factory=list)
     places: list[Place] = field(default_factory=list)
@@ -48,6 +51,8 @@ class ImageLabels:
             self.problems.append(error.problem)
         except ValueError as error:
             self.complain(place, str(error))
+            if place is not None and len(self.problems) >= MAX_PROBLEMS:
+                raise BadFile(self.file, None, f'was not read past its first {MAX_PROBLEMS} problems.') from None
 
 
 @dataclass

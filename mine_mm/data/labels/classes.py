@@ -41,4 +41,4 @@ def settle_classes(labels: LabelSet, wanted: Sequence[str] | None, root: Path) -
 
 
 def _plain(name: str) -> str:
-    return re.sub(r'[\s_\-\u200b\ufeff]', '', unicodedata.normalize('NFKC', name).casefold())
+    return re.sub(r'[\s_\-\x00-\x1f\u200b\ufeff]', '', unicodedata.normalize('NFKC', name).casefold())

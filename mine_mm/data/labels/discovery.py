@@ -11,7 +11,7 @@ from mine_mm.data.labels.yolo import is_yolo_file, read_yolo
 from mine_mm.data.labels.yolo_settings import read_settings
 from mine_mm.data.listing import Listing, existing, list_folder
 from mine_mm.data.lookup import ImageFinder, stem_of
-from mine_mm.data.naming import LABEL_WORDS, fold, words
+from mine_mm.data.naming import LABEL_WORDS, words
 from mine_mm.data.records import BadFile, Progress
 from mine_mm.errors import UserError
 
@@ -43,7 +43,7 @@ def _open_coco_file(file: Path) -> tuple[Listing, LabelSet]:
 def _read_labels(listing: Listing, yaml_file: Path | None, progress: Progress) -> LabelSet | None:
     """With a `data.yaml`, YOLO; otherwise the format that labels the most images."""
     settings = read_settings(listing, yaml_file)
-    stems = {fold(image.stem) for image in listing.images}
+    stems = {stem_of(image.name) for image in listing.images}
     coco, labelme = _sort_json(listing, stems)
     files = {
         'voc': [file for file in listing.files['xml'] if stem_of(file.stem) in stems or is_voc_file(file)],
@@ -93,7 +93,7 @@ def _flag_other_formats(labels: LabelSet, unread: dict[str, Path], listing: List
     """An image labelled only in a format that is not read must not pass for one without objects."""
     folders = {image.parent for image in labels.by_image}
     for image in listing.images:
-        if image not in labels.by_image and image.parent in folders and (file := unread.get(fold(image.stem))):
+        if image not in labels.by_image and image.parent in folders and (file := unread.get(stem_of(image.name))):
             labels.by_image[image] = ImageLabels(file)
             message = f'labels {image.name}, but the other labels are {labels.format}. Save it in that format.'
             labels.by_image[image].complain(None, message)

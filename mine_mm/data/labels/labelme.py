@@ -26,7 +26,7 @@ def _read_file(file: Path, skipped: list[str]) -> ImageLabels:
     labels = ImageLabels(file)
     with labels.reading():
         if file.is_file() and not file.stat().st_size:
-            return labels
+            return ImageLabels(file, is_blank=True)
         document = read_json(file, MAX_LIST_BYTES)
         if not isinstance(document, dict) or not isinstance(document.get('shapes'), list):
             raise ValueError('has no list of "shapes". Save it with LabelMe, or remove it.')

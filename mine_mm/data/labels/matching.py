@@ -30,6 +30,7 @@ def _anywhere(folder: Path) -> Hashable:
 
 def match_images(format: str, files: Sequence[ImageLabels], listing: Listing) -> LabelSet:
     """Match by the label file's own stem, nearest first. The name written inside, often stale, is the last resort."""
+    listing.report.note([each.file for each in files if each.is_blank], 'Empty label files are taken as no objects')
     matcher = _Matcher(listing)
     waiting = matcher.match(matcher.match(files, _beside), _mirrored)
     # Once a folder's place is known, its other files must not take a namesake from another camera or split.
@@ -61,7 +62,7 @@ class _Matcher:
         free = defaultdict(list)
         for image in self.listing.images:
             if image not in self.by_image:
-                free[place(image.parent), fold(image.stem)].append(image)
+                free[place(image.parent), stem_of(image.name)].append(image)
         waiting = []
         for labels in files:
             stem = stem_of((labels.stated_name or '') if by_stated_name else labels.file.stem)
@@ -87,5 +88,6 @@ class _Matcher:
             images = [image for image in images if split_of_folder(image.parent, root) in (split, None)]
         if len(images) < 2:
             return images
+        images = [image for image in images if image.stem == labels.file.stem] or images
         named = [image for image in images if fold(labels.stated_name or labels.file.stem).endswith(fold(image.name))]
-        return named or [image for image in images if image.stem == labels.file.stem] or images
+        return named or images

@@ -32,7 +32,7 @@ def _read_file(file: Path) -> ImageLabels:
     with labels.reading():
         text = read_bytes(file, MAX_LABEL_BYTES)
         if not text.strip():
-            return labels
+            return ImageLabels(file, is_blank=True)
         root = _parse(file, text)
         if _tag(root) != 'annotation':
             raise BadFile(file, None, f'starts with <{_tag(root)}>, not <annotation>. Export it as Pascal VOC.')
