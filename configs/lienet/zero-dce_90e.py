@@ -1,0 +1,3 @@
+_base_ = './lienet_90e.py'
+
+model = dict(generator=dict(curve='quadratic', passes=8))

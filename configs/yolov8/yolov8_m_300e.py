@@ -1,0 +1,3 @@
+_base_ = './yolov8_s_300e.py'
+
+model_scale = 'm'

@@ -1,0 +1,3 @@
+_base_ = './lienet_yolov8-hfe_s_300e.py'
+
+model = dict(neck=dict(with_plp=False))

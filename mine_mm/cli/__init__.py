@@ -1,0 +1,1 @@
+"""Argument parsing and printing. A command imports what it needs only when it runs."""

@@ -1,0 +1,45 @@
+"""The `mine-mm` command."""
+
+import argparse
+import importlib
+import sys
+from collections.abc import Callable, Sequence
+
+from mine_mm import __version__
+from mine_mm.errors import UserError
+
+COMMANDS = {
+    'train': 'train a model from a config',
+    'test': 'score a checkpoint',
+    'config': "write a resolved config, for the toolboxes' own scripts",
+    'check': 'show what a data folder holds and what is wrong with it',
+    'convert': 'turn a YOLOv8 .pt file into a checkpoint',
+}
+
+
+def guarded(action: Callable[[], int]) -> int:
+    """The action's exit code. A user's mistake, a refusal by the system or Ctrl-C ends in one line."""
+    try:
+        return action()
+    except KeyboardInterrupt:
+        print('Interrupted.', file=sys.stderr)
+        return 130
+    except UserError as error:
+        message = str(error)
+    except OSError as error:
+        message = f'{error.filename}: {error.strerror}. Check the path, its permissions and the free space.' if error.filename else str(error)
+    print(f'Error: {message}', file=sys.stderr)
+    return 1
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(prog='mine-mm', description='Vision in underground mines, on OpenMMLab.')
+    parser.add_argument('--version', action='version', version=__version__)
+    commands = parser.add_subparsers(required=True, metavar='COMMAND')
+    for name, summary in COMMANDS.items():
+        module = importlib.import_module(f'mine_mm.cli.{name}')
+        command = commands.add_parser(name, help=summary, description=f'{summary[0].upper()}{summary[1:]}.')
+        module.add_arguments(command)
+        command.set_defaults(run=module.run)
+    args = parser.parse_args(arguments)
+    return guarded(lambda: args.run(args))

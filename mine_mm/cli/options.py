@@ -1,0 +1,84 @@
+"""Flags that several commands share."""
+
+import argparse
+import os
+from pathlib import Path
+from typing import Any
+
+from mine_mm.errors import UserError
+
+SPLITS = ('train', 'val', 'test')
+SETTING_OF_FLAG = {
+    'data': 'data.root',
+    'classes': 'data.classes',
+    'skip_bad': 'data.skip_bad',
+    **{f'{split}_list': f'data.{split}_list' for split in SPLITS},
+    'image_size': 'image_size',
+    'epochs': 'train_cfg.max_epochs',
+    'batch_size': 'train_dataloader.batch_size',
+    'seed': 'randomness.seed',
+    'weights': 'load_from',
+    'enhancer': 'model.enhancer.checkpoint',
+}
+
+
+def positive(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f'{text!r} is not a whole number above 0')
+    return int(text)
+
+
+def _absolute(text: str) -> str:
+    return text if '://' in text else str(Path(text).expanduser().absolute())
+
+
+def add_data_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument('--classes', nargs='+', metavar='NAME', help='use only these classes, in this order')
+    for split in SPLITS:
+        parser.add_argument(f'--{split}-list', type=Path, metavar='FILE', help=f'a file that lists the {split} images')
+
+
+def split_lists(args: argparse.Namespace) -> dict[str, Path]:
+    return {split: file for split in SPLITS if (file := getattr(args, f'{split}_list'))}
+
+
+def add_config_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument('config', metavar='CONFIG', help='a config file, or the name of a packaged config')
+    parser.add_argument('--data', metavar='PATH', help='the folder of images and labels')
+    add_data_options(parser)
+    parser.add_argument('--skip-bad', action='store_true', default=None, help='go on without files that have problems')
+    parser.add_argument('--image-size', type=positive, metavar='N', help="the longer side of the network's input")
+    parser.add_argument(
+        '--cfg-options', nargs='+', action='extend', default=[], metavar='KEY=VALUE', help='change settings, as in mmdet'
+    )
+
+
+def add_schedule_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument('--epochs', type=positive, metavar='N')
+    parser.add_argument('--batch-size', type=positive, metavar='N', help='images in a step, for each process')
+    parser.add_argument('--seed', type=int, metavar='N')
+    parser.add_argument('--weights', type=_absolute, metavar='CHECKPOINT', help='fine-tune from these weights')
+    parser.add_argument('--enhancer', type=_absolute, metavar='CHECKPOINT', help="the enhancer's weights, from stage one")
+
+
+def add_run_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument('--work-dir', type=Path, metavar='DIR', help='where the results go')
+    parser.add_argument('--launcher', choices=['none', 'pytorch', 'slurm', 'mpi'], default='none')
+    parser.add_argument('--local_rank', '--local-rank', type=int, default=0, help='set by the launcher')
+
+
+def overrides(args: argparse.Namespace) -> dict[str, Any]:
+    """The settings that the flags change, under dotted keys."""
+    from mmengine.config import DictAction
+
+    os.environ.setdefault('LOCAL_RANK', str(getattr(args, 'local_rank', 0)))
+    if malformed := [option for option in args.cfg_options if '=' not in option]:
+        raise UserError(f'--cfg-options takes KEY=VALUE, not {malformed[0]!r}. Put it after the other arguments.')
+    parsed = argparse.Namespace(options={})
+    try:
+        DictAction([], 'options')(None, parsed, args.cfg_options)
+    except AssertionError as error:
+        raise UserError(f'--cfg-options: {error}.') from error
+    flags = {setting: getattr(args, flag, None) for flag, setting in SETTING_OF_FLAG.items()}
+    given = {key: str(value) if isinstance(value, Path) else value for key, value in flags.items() if value is not None}
+    return {**parsed.options, **given}

@@ -1,0 +1,80 @@
+"""A user's labelled folder as an mmdet data set."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import mmcv
+import numpy as np
+from mmcv.transforms import BaseTransform
+from mmdet.registry import DATASETS, TRANSFORMS
+
+from mine_mm.data.detection import read_detection_data
+from mine_mm.data.images import read_image
+from mine_mm.data.records import LabelledImage
+from mine_mm.engine.datasets import FolderDataset
+
+
+@DATASETS.register_module()
+class LabelledImages(FolderDataset):
+    """Images with boxes, in any format that we read. Labels are matched to `metainfo['classes']` by name.
+
+    Images without boxes are kept. A transform with `extra_samples` finds that many other random samples, which have
+    passed the steps before it, under `mix_results`.
+    """
+
+    reader = staticmethod(read_detection_data)
+
+    def load_data_list(self) -> list[dict]:
+        self._labels = {name: label for label, name in enumerate(self.metainfo['classes'])}
+        return super().load_data_list()
+
+    def describe(self, record: LabelledImage) -> dict:
+        instances = [
+            dict(bbox=[box.x1, box.y1, box.x2, box.y2], bbox_label=self._labels[box.label], ignore_flag=int(box.crowd))
+            for box in record.boxes
+            if box.label in self._labels
+        ]
+        return dict(img_path=str(record.image), width=record.width, height=record.height, instances=instances)
+
+    def get_cat_ids(self, idx: int) -> list[int]:
+        return [instance['bbox_label'] for instance in self.get_data_info(idx)['instances']]
+
+    def prepare_data(self, idx: int) -> Any:
+        return self._run(idx, self.pipeline.transforms)
+
+    def _run(self, idx: int, steps: Sequence[Callable]) -> Any:
+        results = self.get_data_info(idx)
+        for position, step in enumerate(steps):
+            if count := getattr(step, 'extra_samples', 0):
+                results['mix_results'] = [self._run(self._rand_another(), steps[:position]) for _ in range(count)]
+            if (results := step(results)) is None:
+                break
+        return results
+
+
+@TRANSFORMS.register_module()
+class LoadFittedImage(BaseTransform):
+    """Load `img` with its longer side at `size`, and scale `instances` to match. It goes before `LoadAnnotations`.
+
+    Each loading process keeps the fitted images that it meets first, up to `cache_megabytes`.
+    """
+
+    def __init__(self, size: int, *, cache_megabytes: float = 1000) -> None:
+        self.size = size
+        self.room = cache_megabytes * 1e6
+        self.cache: dict[str, np.ndarray] = {}
+
+    def transform(self, results: dict) -> dict:
+        width, height = results['width'], results['height']
+        fitted = tuple(max(side, 1) for side in mmcv.image.rescale_size((width, height), (self.size, self.size)))
+        image = self.cache.get(results['img_path'])
+        if image is None:
+            image = mmcv.imresize(read_image(results['img_path']), fitted)
+            if image.nbytes <= self.room:
+                self.room -= image.nbytes
+                self.cache[results['img_path']] = image
+        scale = (fitted[0] / width, fitted[1] / height)
+        for instance in results['instances']:
+            instance['bbox'] = [value * factor for value, factor in zip(instance['bbox'], scale * 2, strict=True)]
+        results.update(img=image.copy(), img_shape=image.shape[:2], ori_shape=(height, width), scale_factor=scale)
+        return results

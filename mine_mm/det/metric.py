@@ -1,0 +1,53 @@
+"""The one evaluator of every detector."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from mmdet.registry import METRICS
+from mmengine.evaluator import BaseMetric
+
+from .report import write_report
+from .scoring import ImageResult, above, best_threshold, score_classes
+
+
+@METRICS.register_module()
+class DetectionMetric(BaseMetric):
+    """COCO's average precisions, with precision, recall and F1, as means over the classes that have objects.
+
+    Args:
+        threshold: The score at which precision, recall and F1 are taken. By default, the one with the best F1.
+        out_dir: Where to leave the table for each class, the plots and the worst images.
+    """
+
+    default_prefix = ''
+
+    def __init__(self, *, threshold: float | None = None, out_dir: str | None = None) -> None:
+        super().__init__()
+        self.threshold = threshold
+        self.out_dir = out_dir
+
+    def process(self, data_batch: Any, data_samples: Sequence[dict]) -> None:
+        for sample in data_samples:
+            true, crowd, found = sample['gt_instances'], sample['ignored_instances'], sample['pred_instances']
+            true_boxes, true_labels = (np.concatenate([true[key].cpu(), crowd[key].cpu()]) for key in ('bboxes', 'labels'))
+            is_crowd = np.arange(len(true_labels)) >= len(true['labels'])
+            detections = (found[key].cpu().numpy() for key in ('bboxes', 'labels', 'scores'))
+            self.results.append(ImageResult(sample['img_path'], true_boxes, true_labels, is_crowd, *detections))
+
+    def compute_metrics(self, results: list[ImageResult]) -> dict[str, float]:
+        classes = score_classes(results, self.dataset_meta['classes'])
+        present = [scores for scores in classes if scores.num_objects]
+        threshold = best_threshold(classes) if self.threshold is None else self.threshold
+        ap = np.mean([scores.ap_by_iou for scores in present] or [np.zeros(10)], axis=0)
+        precision, recall, f1 = np.mean([scores.at(threshold) for scores in present] or [np.zeros(3)], axis=0)
+        means = {'mAP50-95': ap.mean(), 'mAP50': ap[0], 'mAP75': ap[5], 'precision': precision, 'recall': recall, 'F1': f1}
+        metrics = {name: float(value) for name, value in means.items()} | {'threshold': threshold}
+
+        kept = [above(result, threshold) for result in results]
+        if alarms := [len(result.scores) > 0 for result in kept if not len(result.true_labels)]:
+            metrics['false_alarm_rate'] = float(np.mean(alarms))  # among the images without objects
+        if self.out_dir:
+            write_report(Path(self.out_dir), metrics, classes, kept)
+        return metrics

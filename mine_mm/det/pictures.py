@@ -1,0 +1,54 @@
+"""Before-and-after pictures of a detector's test."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from mmdet.registry import HOOKS
+from mmengine.model import is_model_wrapper
+from mmengine.runner import Runner
+
+from mine_mm.engine.hooks.before_after import CELL_WIDTH, BeforeAfterHook, as_picture
+from mine_mm.imaging.draw import draw_boxes, resize_within
+
+from .scoring import DEFAULT_THRESHOLD
+
+
+def draw_objects(
+    image: np.ndarray, boxes: np.ndarray, labels: np.ndarray, names: Sequence[str], scores: np.ndarray | None = None
+) -> np.ndarray:
+    """The image at the size of a sheet's cell, so that names are legible whatever its own size."""
+    picture = resize_within(image, CELL_WIDTH, CELL_WIDTH)
+    texts = [names[label] + ('' if scores is None else f' {scores[i]:.2f}') for i, label in enumerate(labels)]
+    return draw_boxes(picture, boxes * picture.shape[1] / image.shape[1], texts, labels.tolist())
+
+
+@HOOKS.register_module()
+class DetectionPicturesHook(BeforeAfterHook):
+    """The input with its labels, beside what the detector saw after the enhancer, with its detections."""
+
+    def __init__(self, *, threshold: float | None = None, **settings: Any) -> None:
+        super().__init__(**settings)
+        self.threshold = DEFAULT_THRESHOLD if threshold is None else threshold
+
+    def draw(self, runner: Runner, image: torch.Tensor, sample: Any) -> list[tuple[np.ndarray, str]]:
+        model = runner.model.module if is_model_wrapper(runner.model) else runner.model
+        names = runner.test_dataloader.dataset.metainfo['classes']
+        scale = np.array(sample.scale_factor)
+        width, height = (scale * sample.ori_shape[::-1]).round().astype(int)
+        before = after = image[:, :height, :width]  # BGR bytes, without the padding
+        if enhanced := hasattr(model, 'enhancer'):
+            rgb = before.flip(0)[None].to(model.input_scale) / 255
+            after = model.enhance(rgb)[0].flip(0) * 255
+
+        true, found = sample.gt_instances.numpy(), sample.pred_instances.numpy()
+        found = found[found.scores >= self.threshold]
+        factors = np.tile(scale, 2)
+        labelled = draw_objects(as_picture(before), true.bboxes * factors, true.labels, names)
+        detected = draw_objects(as_picture(after), found.bboxes * factors, found.labels, names, found.scores)
+        return [
+            (labelled, f'labels: {Path(sample.img_path).name}'),
+            (detected, 'enhanced, with detections' if enhanced else 'detections'),
+        ]

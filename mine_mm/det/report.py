@@ -1,0 +1,80 @@
+"""What a test of a detector leaves behind: a table, plots and the worst images."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from rich.table import Table
+from rich.text import Text
+
+from mine_mm.data.images import read_image, write_image
+from mine_mm.engine.console import say
+from mine_mm.imaging.draw import contact_sheet
+
+from .pictures import draw_objects
+from .plots import plot_confusion, plot_precision_recall
+from .scoring import ClassScores, ImageResult, best_threshold, confusions
+
+NUM_WORST = 8
+
+
+def write_report(
+    folder: Path, metrics: dict[str, float], classes: Sequence[ClassScores], results: Sequence[ImageResult]
+) -> None:
+    """`results` holds the detections that pass the threshold."""
+    folder.mkdir(parents=True, exist_ok=True)
+    names = [scores.name for scores in classes]
+    rows = {scores.name: _class_row(scores, metrics['threshold']) for scores in classes}
+    document = dict(metrics=metrics, classes=rows)
+    (folder / 'metrics.json').write_text(json.dumps(document, indent=2, ensure_ascii=False), encoding='utf-8')
+
+    overall = [metrics[key] for key in ('precision', 'recall', 'F1')]
+    overall += [best_threshold(classes), *(metrics[key] for key in ('mAP50', 'mAP75', 'mAP50-95'))]
+    lines = [[name, *map(_cell, row.values())] for name, row in rows.items()]
+    lines.append(['all', *map(_cell, [sum(scores.num_objects for scores in classes), *overall])])
+    caption = f'{len(results)} images. Precision, recall and F1 are at IoU 0.5 and score {metrics["threshold"]:.3f}.'
+    _show_table(folder / 'table.md', ['class', *rows[names[0]]], lines, caption)
+
+    matches = confusions(results, len(names))
+    plot_precision_recall(folder / 'pr_curves.png', classes)
+    plot_confusion(folder / 'confusion_matrix.png', [match[1:] for match in matches], names)
+    mistakes = Counter(image for image, true, found in matches if true != found)
+    if mistakes:
+        worst = [(results[image], count) for image, count in mistakes.most_common(NUM_WORST)]
+        write_image(folder / 'worst_images.jpg', _worst_sheet(worst, names))
+
+
+def _class_row(scores: ClassScores, threshold: float) -> dict[str, Any]:
+    ap = scores.ap_by_iou
+    titles = ('precision', 'recall', 'F1', 'best threshold', 'AP50', 'AP75', 'AP50-95')
+    values = (*scores.at(threshold), best_threshold([scores]), ap[0], ap[5], ap.mean())
+    known = {title: float(value) if scores.num_objects else None for title, value in zip(titles, values, strict=True)}
+    return {'objects': scores.num_objects, **known}
+
+
+def _cell(value: float | None) -> str:
+    return '-' if value is None else str(value) if isinstance(value, int) else f'{value:.3f}'
+
+
+def _show_table(path: Path, header: list[str], lines: list[list[str]], caption: str) -> None:
+    table = Table(*header, caption=caption, box=None, padding=(0, 1, 0, 0))
+    for line in lines:
+        table.add_row(*map(Text, line))
+    say(table)
+    literal = [[re.sub(r'([\\`*_<>&|\[\]~$])', r'\\\1', ' '.join(name.split())), *cells] for name, *cells in lines]
+    markdown = [f'| {" | ".join(line)} |' for line in (header, ['---'] * len(header), *literal)]
+    path.write_text('\n'.join([*markdown, '', caption, '']), encoding='utf-8')
+
+
+def _worst_sheet(worst: Sequence[tuple[ImageResult, int]], names: Sequence[str]) -> np.ndarray:
+    pictures, captions = [], []
+    for result, count in worst:
+        image = read_image(result.path)
+        pictures.append(draw_objects(image, result.true_boxes, result.true_labels, names))
+        pictures.append(draw_objects(image, result.boxes, result.labels, names, result.scores))
+        captions += [f'labels: {Path(result.path).name}', f'detections: {count} wrong or missed']
+    return contact_sheet(pictures, columns=4, captions=captions)

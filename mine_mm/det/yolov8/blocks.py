@@ -1,0 +1,71 @@
+"""The layers that YOLOv8's backbone, neck and head share."""
+
+import torch
+from mmcv.cnn import ConvModule
+from torch import Tensor, nn
+
+
+class ConvBlock(ConvModule):
+    """Convolution, batch norm and SiLU, padded to keep the size."""
+
+    def __init__(self, in_channels: int, out_channels: int, kernel_size: int = 1, *, stride: int = 1) -> None:
+        super().__init__(
+            in_channels,
+            out_channels,
+            kernel_size,
+            stride=stride,
+            padding=kernel_size // 2,
+            norm_cfg=dict(type='BN', eps=1e-3, momentum=0.03),
+            act_cfg=dict(type='SiLU'),
+        )
+
+    def init_weights(self) -> None:
+        # torch's default is smaller than mmcv's, and ahead of a norm smaller weights learn faster.
+        self.conv.reset_parameters()
+
+
+class Bottleneck(nn.Module):
+    """Two 3x3 convolutions, with or without a residual."""
+
+    def __init__(self, channels: int, *, residual: bool) -> None:
+        super().__init__()
+        self.conv1 = ConvBlock(channels, channels, 3)
+        self.conv2 = ConvBlock(channels, channels, 3)
+        self.residual = residual
+
+    def forward(self, x: Tensor) -> Tensor:
+        out = self.conv2(self.conv1(x))
+        return x + out if self.residual else out
+
+
+class C2f(nn.Module):
+    """Half of the channels pass a chain of bottlenecks, and every link of the chain reaches the output."""
+
+    def __init__(self, in_channels: int, out_channels: int, num_blocks: int, *, residual: bool) -> None:
+        super().__init__()
+        half = out_channels // 2
+        self.expand = ConvBlock(in_channels, 2 * half)
+        self.blocks = nn.ModuleList(Bottleneck(half, residual=residual) for _ in range(num_blocks))
+        self.fuse = ConvBlock((2 + num_blocks) * half, out_channels)
+
+    def forward(self, x: Tensor) -> Tensor:
+        links = list(self.expand(x).chunk(2, dim=1))
+        for block in self.blocks:
+            links.append(block(links[-1]))
+        return self.fuse(torch.cat(links, dim=1))
+
+
+class SPPF(nn.Module):
+    """Max pooling over 5, 9 and 13 pixels, as three 5x5 pools in a row."""
+
+    def __init__(self, channels: int) -> None:
+        super().__init__()
+        self.reduce = ConvBlock(channels, channels // 2)
+        self.pool = nn.MaxPool2d(5, stride=1, padding=2)
+        self.fuse = ConvBlock(channels // 2 * 4, channels)
+
+    def forward(self, x: Tensor) -> Tensor:
+        pooled = [self.reduce(x)]
+        for _ in range(3):
+            pooled.append(self.pool(pooled[-1]))
+        return self.fuse(torch.cat(pooled, dim=1))

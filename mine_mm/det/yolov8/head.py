@@ -1,0 +1,148 @@
+"""YOLOv8's anchor-free head, with its losses."""
+
+import math
+from collections.abc import Sequence
+
+import torch
+import torch.nn.functional as F
+from mmdet.models.dense_heads.base_dense_head import BaseDenseHead
+from mmdet.models.losses.gfocal_loss import distribution_focal_loss
+from mmdet.models.utils import filter_scores_and_topk
+from mmdet.registry import MODELS, TASK_UTILS
+from mmdet.structures.bbox import bbox2distance, distance2bbox
+from mmengine.config import ConfigDict
+from mmengine.dist import get_world_size
+from mmengine.structures import InstanceData
+from torch import Tensor, nn
+from torchvision.ops import complete_box_iou_loss
+
+from .assigner import Objects
+from .blocks import ConvBlock
+from .scales import get_scale
+
+STRIDES = (8, 16, 32)
+NUM_BINS = 16
+
+
+def _branch(in_channels: int, hidden: int, out_channels: int, *, bias: float) -> nn.Sequential:
+    output = nn.Conv2d(hidden, out_channels, 1)
+    nn.init.constant_(output.bias, bias)  # type: ignore[arg-type]
+    return nn.Sequential(ConvBlock(in_channels, hidden, 3), ConvBlock(hidden, hidden, 3), output)
+
+
+def _flatten(maps: Sequence[Tensor]) -> Tensor:
+    return torch.cat([level.permute(0, 2, 3, 1).flatten(1, 2) for level in maps], dim=1).float()  # (B, A, C)
+
+
+@MODELS.register_module()
+class YOLOv8Head(BaseDenseHead):
+    """At each point, class logits and a distribution over 16 distances, in strides, to each side of the box."""
+
+    def __init__(
+        self,
+        scale: str,
+        num_classes: int,
+        *,
+        box_weight: float = 7.5,
+        class_weight: float = 0.5,
+        distribution_weight: float = 1.5,
+        train_cfg: ConfigDict | None = None,
+        test_cfg: ConfigDict | None = None,
+        init_cfg: dict | None = None,
+    ) -> None:
+        super().__init__(init_cfg)
+        self.num_classes = num_classes
+        self.box_weight = box_weight
+        self.class_weight = class_weight
+        self.distribution_weight = distribution_weight
+        self.test_cfg = test_cfg
+        self.assigner = TASK_UTILS.build(train_cfg['assigner'] if train_cfg else dict(type='YOLOv8Assigner'))
+
+        channels = get_scale(scale).level_channels
+        box_hidden = max(channels[0] // 4, 4 * NUM_BINS)
+        class_hidden = max(channels[0], min(num_classes, 100))
+        self.box_branches = nn.ModuleList(_branch(width, box_hidden, 4 * NUM_BINS, bias=1.0) for width in channels)
+        self.class_branches = nn.ModuleList(  # the bias expects five objects in a 640x640 image
+            _branch(width, class_hidden, num_classes, bias=math.log(5 / num_classes / (640 / stride) ** 2))
+            for width, stride in zip(channels, STRIDES, strict=True)
+        )
+        self.bins = nn.Parameter(torch.arange(NUM_BINS, dtype=torch.float), requires_grad=False)
+
+    def forward(self, levels: Sequence[Tensor]) -> tuple[list[Tensor], list[Tensor]]:
+        """Class logits (B, classes, H, W) and side logits (B, 64, H, W) for each level."""
+        return (
+            [branch(level) for branch, level in zip(self.class_branches, levels, strict=True)],
+            [branch(level) for branch, level in zip(self.box_branches, levels, strict=True)],
+        )
+
+    @staticmethod
+    def priors(maps: Sequence[Tensor]) -> Tensor:
+        """Every point's centre and stride, (A, 3): x, y, stride."""
+        levels = []
+        for level, stride in zip(maps, STRIDES, strict=True):
+            y, x = torch.meshgrid(*(torch.arange(n, device=level.device) + 0.5 for n in level.shape[2:]), indexing='ij')
+            levels.append(torch.stack([x, y, torch.ones_like(x)], dim=2).flatten(0, 1) * stride)
+        return torch.cat(levels)
+
+    def decode(self, side_logits: Tensor, priors: Tensor) -> Tensor:
+        """Side logits (..., 64) to xyxy boxes in input pixels: each distance is its distribution's mean."""
+        distances = (side_logits.unflatten(-1, (4, NUM_BINS)).softmax(-1) * self.bins).sum(-1)
+        return distance2bbox(priors[..., :2], distances * priors[..., 2:])
+
+    def loss_by_feat(
+        self,
+        cls_scores: Sequence[Tensor],
+        bbox_preds: Sequence[Tensor],
+        batch_gt_instances: Sequence[InstanceData],
+        batch_img_metas: Sequence[dict],
+        batch_gt_instances_ignore: Sequence[InstanceData] | None = None,
+    ) -> dict[str, Tensor]:
+        """BCE, CIoU and distribution focal loss, each over the sum of target scores, times the batch size."""
+        logits, side_logits, priors = _flatten(cls_scores), _flatten(bbox_preds), self.priors(cls_scores)
+        objects = Objects(
+            torch.cat([torch.full_like(truth.labels, image) for image, truth in enumerate(batch_gt_instances)]),
+            torch.cat([truth.labels for truth in batch_gt_instances]),
+            torch.cat([truth.bboxes for truth in batch_gt_instances]),
+        )
+        with torch.no_grad():
+            owner, point, weight = self.assigner.assign(
+                logits.sigmoid(), self.decode(side_logits, priors), priors[:, :2], objects
+            )
+        image, true_boxes = objects.images[owner], objects.boxes[owner]
+        targets = torch.zeros_like(logits)
+        targets[image, point, objects.labels[owner]] = weight
+        side_logits, priors = side_logits[image, point], priors[point]  # (P, 64), (P, 3)
+
+        sides = (bbox2distance(priors[:, :2], true_boxes) / priors[:, 2:]).clamp(0, NUM_BINS - 1.01)
+        distribution = distribution_focal_loss(side_logits.reshape(-1, NUM_BINS), sides.flatten(), reduction='none')
+        box = complete_box_iou_loss(self.decode(side_logits, priors), true_boxes)
+        classes = F.binary_cross_entropy_with_logits(logits, targets, reduction='sum')
+        factor = len(logits) * get_world_size() / weight.sum().clamp(min=1)  # ranks' gradients are averaged
+        return dict(
+            loss_cls=self.class_weight * factor * classes,
+            loss_bbox=self.box_weight * factor * (box * weight).sum(),
+            loss_dfl=self.distribution_weight * factor * (distribution.view(-1, 4).mean(1) * weight).sum(),
+        )
+
+    def predict_by_feat(
+        self,
+        cls_scores: Sequence[Tensor],
+        bbox_preds: Sequence[Tensor],
+        batch_img_metas: Sequence[dict],
+        cfg: ConfigDict | None = None,
+        rescale: bool = False,
+        with_nms: bool = True,
+    ) -> list[InstanceData]:
+        """Detections for each image. Only the points that pass the threshold are decoded."""
+        cfg = cfg or self.test_cfg
+        assert cfg is not None, 'the detector needs a test_cfg'
+        priors = self.priors(cls_scores)
+        results = []
+        for logits, side_logits, meta in zip(_flatten(cls_scores), _flatten(bbox_preds), batch_img_metas, strict=True):
+            scores, labels, point, _ = filter_scores_and_topk(logits.sigmoid(), cfg.score_thr, cfg.nms_pre)
+            found = InstanceData(bboxes=self.decode(side_logits[point], priors[point]), scores=scores, labels=labels)
+            found = self._bbox_post_process(found, cfg, rescale=rescale, with_nms=with_nms, img_meta=meta)
+            height, width = meta['ori_shape' if rescale else 'img_shape'][:2]
+            found.bboxes = found.bboxes.clamp(min=0).minimum(scores.new_tensor([width, height, width, height]))
+            results.append(found[(found.bboxes[:, 2:] > found.bboxes[:, :2]).all(1)])
+        return results

@@ -1,0 +1,44 @@
+"""The part of a data set that does not depend on the toolbox."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from mmengine.dataset import BaseDataset
+
+from mine_mm.data.records import DataIndex
+from mine_mm.errors import UserError
+
+from .data_source import DataSource, read_source
+
+
+class FolderDataset(BaseDataset):
+    """One split of a user's folder, read as it lies. It touches no disk under `lazy_init`.
+
+    Args:
+        data: The config's `data` setting.
+        degradation: A transform, such as `LowLightSynthesis`, to run right after the pipeline's first step, which
+            loads the image. It is kept out of `pipeline` because prediction borrows that list.
+    """
+
+    reader: Callable[..., DataIndex]
+
+    def __init__(
+        self, data: dict, split: str, *, pipeline: Sequence[Any] = (), degradation: dict | None = None, **settings: Any
+    ) -> None:
+        self.source = DataSource.from_setting(data)
+        self.split = split
+        self.degraded = degradation is not None
+        steps = [*pipeline[:1], *([degradation] if degradation else []), *pipeline[1:]]
+        super().__init__(pipeline=steps, **settings)
+
+    def describe(self, record: Any) -> dict:
+        """A record as the toolbox's transforms expect it."""
+        raise NotImplementedError
+
+    def load_data_list(self) -> list[dict]:
+        records = read_source(type(self).reader, self.source).splits.get(self.split)
+        if not records:
+            raise UserError(f'{self.source.root} has no usable {self.split} images. Name some with --{self.split}-list.')
+        return [
+            dict(self.describe(record), img_id=number, test_mode=self.test_mode) for number, record in enumerate(records)
+        ]

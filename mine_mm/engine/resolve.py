@@ -1,0 +1,138 @@
+"""Turning a config and a data folder into an ordinary config, which the toolboxes' own scripts take as it is."""
+
+import importlib
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from mmengine.config import Config
+
+from mine_mm.data.records import DataIndex
+from mine_mm.data.splits import write_split_lists
+from mine_mm.errors import UserError
+
+from .checkpoints import replacing
+from .console import say
+from .data_source import DataSource, read_source
+from .toolboxes import TOOLBOXES, dicts_in, set_num_classes, toolbox_of
+
+DATASET_SETTINGS = ('indices', 'serialize_data', 'max_refetch')
+
+
+def names_data(config: Config) -> bool:
+    """Whether the data comes from the `data` setting, and not from data sets that the config spells out."""
+    return config.get('data') is not None
+
+
+def source_of(config: Config) -> DataSource:
+    setting = dict(config.data)
+    if not setting.get('classes') and (named := (config.get('metainfo') or {}).get('classes')):
+        setting['classes'] = named
+    return DataSource.from_setting(setting)
+
+
+def index_data(config: Config, source: DataSource) -> DataIndex:
+    """Read the data, and say what was found and what was left out."""
+    toolbox = toolbox_of(config)
+    if source.classes and config.default_scope == 'mmagic':
+        raise UserError('An enhancer has no classes. Leave out --classes.')
+    index = read_source(toolbox.reader, source)
+    counts = ', '.join(f'{len(records)} {split}' for split, records in index.splits.items())
+    say(f'Data: {index.root} ({index.format}): {counts}. {"Classes: " * bool(index.classes)}{", ".join(index.classes)}')
+    for line in [*index.notes, *(f'Skipped: {problem}' for problem in index.problems)]:
+        say(line)
+    return index
+
+
+def bind_loop(config: Config, source: DataSource, index: DataIndex, loop: str, split: str, classes: Sequence[str]) -> None:
+    """Point the `train`, `val` or `test` loop at a split."""
+    toolbox, loader = toolbox_of(config), config[f'{loop}_dataloader']
+    inner = loader.dataset
+    while 'dataset' in inner:  # wrappers, such as RepeatDataset, stay
+        inner = inner.dataset
+    kept = {key: inner[key] for key in ('pipeline', *DATASET_SETTINGS) if key in inner}
+    inner.clear()
+    inner.update(type=toolbox.dataset, data=source.to_setting(), split=split, test_mode=loop != 'train', **kept)
+    if classes:
+        config.metainfo = inner.metainfo = dict(classes=tuple(classes))
+        set_num_classes(config, len(classes))
+    if config.get('degradation'):
+        inner.degradation = config.degradation
+    if loop != 'train':
+        if not any(part.get('type') == toolbox.metric for part in dicts_in(config.get(f'{loop}_evaluator'))):
+            config[f'{loop}_evaluator'] = dict(type=toolbox.metric)
+        toolbox.finish(config, index, split, loop)
+
+
+def resolve_for_training(config: Config, splits_folder: Path) -> None:
+    """Bind every loop to the data. A split that had to be made is recorded in `splits_folder`."""
+    resolve_components(config)
+    if not names_data(config):
+        _check_own_datasets(config)
+        return
+    source = source_of(config)
+    index = index_data(config, source)
+    if not index.splits.get('train'):
+        raise UserError(f'{source.root} has no usable train images. Name some with --train-list.')
+    if index.split_was_made:
+        source = source.with_split_lists(write_split_lists(index, splits_folder))
+        say(f'The split is recorded in {splits_folder}.')
+    config.data = source.to_setting()
+    scored = [split for split in ('test', 'val') if index.splits.get(split)]
+    for loop, split in dict(train='train', val='val', test=next(iter(scored), 'test')).items():
+        if split in ('train', *scored) and config.get(f'{loop}_dataloader'):
+            bind_loop(config, source, index, loop, split, index.classes)
+        else:
+            config.update({f'{loop}_{part}': None for part in ('dataloader', 'evaluator', 'cfg')})
+
+
+def _check_own_datasets(config: Config) -> None:
+    """A data set that the config spells out still decides the number of classes."""
+    for part in dicts_in(config.get('train_dataloader')):
+        if classes := (part.get('metainfo') or {}).get('classes'):
+            set_num_classes(config, len(classes))
+
+
+def resolve_components(config: Config) -> None:
+    """Everything that does not depend on the data: imports, the enhancer and our hooks."""
+    module = TOOLBOXES[config.default_scope].module if config.get('default_scope') in TOOLBOXES else 'mine_mm.engine'
+    importlib.import_module(module)
+    imports = config.setdefault('custom_imports', {}).get('imports', [])
+    config.custom_imports['imports'] = list(dict.fromkeys([module, *([imports] if isinstance(imports, str) else imports)]))
+    _attach_enhancer(config)
+
+    hooks = config.setdefault('default_hooks', {})
+    stock = hooks.get('checkpoint') or {}
+    if stock.get('type') != 'LastAndBestHook':
+        by_steps = not stock.get('by_epoch', True) and stock.get('interval', -1) > 0
+        hooks['checkpoint'] = dict(type='LastAndBestHook', interval=stock['interval'] if by_steps else 1)
+        if isinstance(stock.get('save_best'), str) and stock['save_best'] != 'auto' and not names_data(config):
+            hooks['checkpoint'].update(metric=stock['save_best'], rule=stock.get('rule'))
+    hooks.setdefault('curves', dict(type='CurvesHook'))
+
+
+def _attach_enhancer(config: Config) -> None:
+    model = config.model
+    if model.get('type') == 'WithEnhancer' and not model.get('enhancer'):
+        model.type = model.pop('host')
+    if not model.get('enhancer'):
+        model.pop('enhancer', None)
+        return
+    if model.type != 'WithEnhancer':
+        model.update(type='WithEnhancer', host=model.type)
+    if model.enhancer.get('type') == 'LIENet':
+        model.enhancer.setdefault('map_stride', 8)
+    loaders = [config.get(f'{loop}_dataloader') for loop in ('train', 'test')]
+    pad_values = [_pad_value(step) for step in dicts_in(loaders)]
+    model.enhancer.setdefault('pad_values', list(dict.fromkeys(value for value in pad_values if value is not None)))
+
+
+def _pad_value(step: dict) -> Any:
+    value = step.get('pad_value', step.get('pad_val', 0 if step.get('type') == 'Pad' else None))
+    value = value.get('img', 0) if isinstance(value, dict) else value
+    return tuple(value) if isinstance(value, list) else value
+
+
+def write_config(config: Config, path: Path) -> None:
+    with replacing(path) as partial:
+        partial.write_text(config.pretty_text, encoding='utf-8')

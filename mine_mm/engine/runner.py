@@ -1,0 +1,61 @@
+"""mmengine's runner, with a quiet terminal and strict loading of weights."""
+
+import logging
+from typing import Any
+
+from mmengine.logging import MMLogger
+from mmengine.model import BaseTTAModel, is_model_wrapper
+from mmengine.runner import Runner
+from mmengine.runner.checkpoint import CheckpointLoader
+
+from mine_mm.errors import UserError
+
+from .checkpoints import load_what_fits, open_checkpoint, weights_under
+from .console import say
+
+
+class MineRunner(Runner):
+    """What our entry points run. A stock runner takes the same resolved config."""
+
+    def build_logger(self, *args: Any, **kwargs: Any) -> MMLogger:
+        logger = super().build_logger(*args, **kwargs)
+        for handler in logger.handlers:
+            if not isinstance(handler, logging.FileHandler):
+                handler.setLevel(logging.ERROR)
+        return logger
+
+    def dump_config(self) -> None:
+        """Our entry points write `config.py`. mmengine would use the source's name, and could overwrite the source."""
+
+    def load_checkpoint(self, filename: str, map_location: Any = 'cpu', *_: Any, **__: Any) -> dict:
+        """Fine-tuning keeps what fits and says what did not. Resuming and testing need every weight to fit."""
+        if '://' in filename:
+            checkpoint = CheckpointLoader.load_checkpoint(filename, 'cpu')
+            checkpoint = checkpoint if 'state_dict' in checkpoint else dict(state_dict=checkpoint)
+        else:
+            checkpoint = open_checkpoint(filename)
+        weights = checkpoint['state_dict']
+        if all(key.startswith('module.') for key in weights):
+            weights = checkpoint['state_dict'] = weights_under('module.', weights)
+        model = self.model.module if is_model_wrapper(self.model) else self.model
+        model = model.module if isinstance(model, BaseTTAModel) else model
+        fit = load_what_fits(model, weights)
+
+        fine_tuning = self._train_loop is not None and not self._resume
+        nothing_fits = len(fit.unexpected) + len(fit.other_shape) >= len(weights)
+        if nothing_fits or not (fit or fine_tuning):
+            raise UserError(
+                f'The weights in {filename} do not fit the model of {self.cfg.filename}: {fit.describe()}. '
+                'Use the config that trained them, which lies beside them as config.py.'
+            )
+        if not fit:
+            say(f'Loaded what fits of {filename}. Left as they were: {fit.describe(most=12)}.')
+        if fine_tuning and getattr(model, 'enhancer_checkpoint', None):
+            model.load_enhancer()  # a checkpoint named for the enhancer alone outranks the pipeline's
+        if fine_tuning:
+            checkpoint['state_dict'] = model.state_dict()  # for the EMA's copy
+        self.call_hook('after_load_checkpoint', checkpoint=checkpoint)
+        if self._resume:  # the EMA hook has swapped the averaged weights for those that training goes on from
+            model.load_state_dict(checkpoint['state_dict'])
+        self._has_loaded = True
+        return checkpoint

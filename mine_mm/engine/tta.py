@@ -1,0 +1,14 @@
+"""Test-time augmentation, for `--tta`."""
+
+from mmengine.config import Config
+
+from mine_mm.errors import UserError
+
+
+def with_test_time_augmentation(config: Config) -> Config:
+    """Use the config's `tta_model` and `tta_pipeline`, as mmdet does."""
+    if not (config.get('tta_model') and config.get('tta_pipeline')):
+        raise UserError(f'--tta needs tta_model and tta_pipeline, and {config.filename} lacks them. Set both.')
+    config.model = dict(**config.tta_model, module=config.model)
+    config.test_dataloader.dataset.pipeline = config.tta_pipeline
+    return config

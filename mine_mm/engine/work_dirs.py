@@ -1,0 +1,51 @@
+"""Choosing a run's folder so that no run overwrites another."""
+
+import itertools
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from mine_mm.errors import UserError
+
+
+def _numbered(folder: Path) -> Iterator[Path]:
+    yield folder
+    yield from (folder.with_name(f'{folder.name}_{number}') for number in itertools.count(2))
+
+
+def _has_checkpoints(folder: Path) -> bool:
+    return any(folder.glob('*.pth'))
+
+
+def _try_lock(folder: Path) -> FileLock | None:
+    folder.mkdir(parents=True, exist_ok=True)
+    lock = FileLock(folder / '.lock', blocking=False)
+    try:
+        lock.acquire()
+    except Timeout:
+        return None
+    return lock
+
+
+def latest_run(default: Path) -> Path:
+    """The folder of the last run that took a name after `default` and left something to resume from."""
+    runs = [folder for folder in itertools.takewhile(Path.is_dir, _numbered(default)) if (folder / 'last.pth').is_file()]
+    return max(runs, key=lambda folder: (folder / 'last.pth').stat().st_mtime, default=default)
+
+
+@contextmanager
+def claim_work_dir(folder: Path, *, may_renumber: bool, resuming: bool) -> Iterator[Path]:
+    """Hold `folder` for a training or, if it is taken and `may_renumber`, the first free one of `folder_2` and on."""
+    for candidate in _numbered(folder) if may_renumber else [folder]:
+        if lock := _try_lock(candidate):
+            try:
+                if resuming or not _has_checkpoints(candidate):
+                    yield candidate
+                    return
+            finally:
+                lock.release()
+    if lock is None:
+        raise UserError(f'Another training is running in {folder}. Name another --work-dir.')
+    raise UserError(f"{folder} holds an earlier run's checkpoints. Add --resume to go on, or name another --work-dir.")
