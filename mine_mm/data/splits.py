@@ -45,7 +45,7 @@ def divide(
     facts = inspect_images(set().union(*claims.splits.values()), report, progress)
     contents = _contents(facts)
     splits = {split: claims.splits[split] & facts.keys() for split in SPLITS if split in claims.splits}
-    _drop_repeated_splits(splits, contents, report)
+    _drop_repeated_splits(splits, claims.named, contents, report)
     removed = {split: claims.splits[split] - facts.keys() for split in splits}
     _separate(splits, removed, claims.named, contents, report)
     was_made = False
@@ -114,10 +114,12 @@ def _contents(facts: Mapping[Path, ImageFacts]) -> dict[Path, Hashable]:
     }
 
 
-def _drop_repeated_splits(splits: dict[str, set[Path]], contents: Mapping[Path, Hashable], report: Report) -> None:
+def _drop_repeated_splits(
+    splits: dict[str, set[Path]], named: set[str], contents: Mapping[Path, Hashable], report: Report
+) -> None:
     """Tools that insist on three splits get the same one twice."""
     seen: dict[frozenset[Hashable], str] = {}
-    for split, images in list(splits.items()):
+    for split, images in sorted(splits.items(), key=lambda item: item[0] not in named):
         first = seen.setdefault(frozenset(contents[image] for image in images), split)
         if images and first != split:
             report.notes.append(f'The {split} split has the same images as the {first} split, and is not used.')

@@ -132,3 +132,9 @@ def test_file_names_need_not_be_utf8_but_a_list_in_another_encoding_is_refused(f
     folder.write('train.txt', '工人'.encode('gbk'))
     with pytest.raises(UserError, match=r'train\.txt:1: is not UTF-8'):
         read_detection_data(folder.root)
+
+
+def test_a_given_list_wins_over_a_found_split_of_the_same_images(folder, new_folder):
+    folder.yolo('train/a', 'val/b')
+    index = read_detection_data(folder.root, split_lists={'test': new_folder().write('seen.txt', 'a')})
+    assert folder.names(index) == {'val': ['b'], 'test': ['a']}
