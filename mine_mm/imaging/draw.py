@@ -28,7 +28,7 @@ def class_colour(colour_id: int) -> tuple[int, int, int]:
 
 
 def draw_boxes(bgr: np.ndarray, boxes: ArrayLike, texts: Sequence[str], colour_ids: Sequence[int]) -> np.ndarray:
-    """A copy of `bgr` with N x 4 boxes (x1, y1, x2, y2 in pixels), each under a tag that stays inside the picture."""
+    """A copy of `bgr` with N x 4 boxes (x1, y1, x2, y2 in pixels), each with a tag, clear of other tags if it can be."""
     height, width = bgr.shape[:2]
     canvas = Image.fromarray(bgr)  # stays BGR: Pillow only fills in the colours that it is given
     pen = ImageDraw.Draw(canvas)
@@ -37,12 +37,16 @@ def draw_boxes(bgr: np.ndarray, boxes: ArrayLike, texts: Sequence[str], colour_i
     corners = np.sort(corners.clip(0, [width - 1, height - 1]), axis=1).round().astype(int).reshape(-1, 4).tolist()
     colours = [class_colour(int(colour_id)) for colour_id in colour_ids]
     for box, colour in zip(corners, colours, strict=True):
-        pen.rectangle(box, outline=colour, width=max(1, round(max(height, width) / 320)))
-    for (x, y, _, _), text, colour in zip(corners, texts, colours, strict=True):
+        pen.rectangle(box, outline=colour, width=1 + max(height, width) // 400)
+    covered = np.zeros((height, width), bool)
+    for (x, upper, _, lower), text, colour in zip(corners, texts, colours, strict=True):
         if text := ' '.join(text.split()):
             left, top, right, bottom = (int(edge) for edge in font.getbbox(text))
             tag_width, tag_height = right - left + 4, bottom - top + 4
-            x, y = max(0, min(x, width - tag_width)), y - tag_height if y >= tag_height else y
+            x = max(0, min(x, width - tag_width))
+            rows = [max(0, min(y, height - tag_height)) for y in (upper - tag_height, lower + 1, lower - tag_height)]
+            y = rows[int(np.argmin([covered[y : y + tag_height, x : x + tag_width].sum() for y in rows]))]
+            covered[y : y + tag_height, x : x + tag_width] = True
             pen.rectangle((x, y, x + tag_width - 1, y + tag_height - 1), fill=colour)
             pen.text((x + 2 - left, y + 2 - top), text, fill=(0, 0, 0), font=font)
     return np.array(canvas)

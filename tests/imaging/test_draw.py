@@ -43,3 +43,10 @@ def test_a_sheet_lays_pictures_out_in_rows():
         assert (sheet[y : y + 20, x : x + 40] == (value, 0, 1)).all()
     captioned = contact_sheet(images, 2, cell_width=40, captions=['a very long caption', '', ''])
     assert captioned[24:46, 4:44].max() > 150 and captioned[24:46, 44:].max() == 40
+
+
+def test_a_helmets_tag_does_not_hide_its_wearers():
+    image = np.zeros((120, 120, 3), np.uint8)
+    person, helmet = (20, 30, 70, 110), (25, 30, 45, 45)
+    alone = draw_boxes(image, [person], ['person'], [0])
+    assert np.array_equal(draw_boxes(image, [person, helmet], ['person', 'helmet'], [0, 1])[:30], alone[:30])
