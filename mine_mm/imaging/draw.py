@@ -28,7 +28,7 @@ def class_colour(colour_id: int) -> tuple[int, int, int]:
 
 
 def draw_boxes(bgr: np.ndarray, boxes: ArrayLike, texts: Sequence[str], colour_ids: Sequence[int]) -> np.ndarray:
-    """A copy of `bgr` with N x 4 boxes (x1, y1, x2, y2 in pixels), each with a tag, clear of other tags if it can be."""
+    """A copy of `bgr` with N x 4 boxes (x1, y1, x2, y2 in pixels), each with a tag, clear of the others if possible."""
     height, width = bgr.shape[:2]
     canvas = Image.fromarray(bgr)  # stays BGR: Pillow only fills in the colours that it is given
     pen = ImageDraw.Draw(canvas)
