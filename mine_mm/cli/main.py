@@ -2,6 +2,7 @@
 
 import argparse
 import importlib
+import io
 import sys
 from collections.abc import Callable, Sequence
 
@@ -27,12 +28,18 @@ def guarded(action: Callable[[], int]) -> int:
     except UserError as error:
         message = str(error)
     except OSError as error:
-        message = f'{error.filename}: {error.strerror}. Check the path, its permissions and the free space.' if error.filename else str(error)
+        message = (
+            f'{error.filename}: {error.strerror}. Check the path, its permissions and the free space.'
+            if error.filename
+            else str(error)
+        )
     print(f'Error: {message}', file=sys.stderr)
     return 1
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors='backslashreplace')  # the locale's encoding may lack a name's characters
     parser = argparse.ArgumentParser(prog='mine-mm', description='Vision in underground mines, on OpenMMLab.')
     parser.add_argument('--version', action='version', version=__version__)
     commands = parser.add_subparsers(required=True, metavar='COMMAND')

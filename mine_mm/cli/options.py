@@ -49,7 +49,12 @@ def add_config_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument('--skip-bad', action='store_true', default=None, help='go on without files that have problems')
     parser.add_argument('--image-size', type=positive, metavar='N', help="the longer side of the network's input")
     parser.add_argument(
-        '--cfg-options', nargs='+', action='extend', default=[], metavar='KEY=VALUE', help='change settings, as in mmdet'
+        '--cfg-options',
+        nargs='+',
+        action='extend',
+        default=[],
+        metavar='KEY=VALUE',
+        help='change settings, as in mmdet',
     )
 
 
@@ -58,7 +63,9 @@ def add_schedule_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument('--batch-size', type=positive, metavar='N', help='images in a step, for each process')
     parser.add_argument('--seed', type=int, metavar='N')
     parser.add_argument('--weights', type=_absolute, metavar='CHECKPOINT', help='fine-tune from these weights')
-    parser.add_argument('--enhancer', type=_absolute, metavar='CHECKPOINT', help="the enhancer's weights, from stage one")
+    parser.add_argument(
+        '--enhancer', type=_absolute, metavar='CHECKPOINT', help="the enhancer's weights, from stage one"
+    )
 
 
 def add_run_options(parser: argparse.ArgumentParser) -> None:

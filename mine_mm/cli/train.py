@@ -9,7 +9,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_config_options(parser)
     options.add_schedule_options(parser)
     options.add_run_options(parser)
-    parser.add_argument('--resume', nargs='?', const='auto', metavar='CHECKPOINT', help='go on from the last checkpoint')
+    parser.add_argument(
+        '--resume', nargs='?', const='auto', metavar='CHECKPOINT', help='go on from the last checkpoint'
+    )
     parser.add_argument('--amp', action='store_true', help='train in mixed precision')
     parser.add_argument('--auto-scale-lr', action='store_true', help='scale the learning rate with the batch size')
 

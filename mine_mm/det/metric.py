@@ -31,7 +31,9 @@ class DetectionMetric(BaseMetric):
     def process(self, data_batch: Any, data_samples: Sequence[dict]) -> None:
         for sample in data_samples:
             true, crowd, found = sample['gt_instances'], sample['ignored_instances'], sample['pred_instances']
-            true_boxes, true_labels = (np.concatenate([true[key].cpu(), crowd[key].cpu()]) for key in ('bboxes', 'labels'))
+            true_boxes, true_labels = (
+                np.concatenate([true[key].cpu(), crowd[key].cpu()]) for key in ('bboxes', 'labels')
+            )
             is_crowd = np.arange(len(true_labels)) >= len(true['labels'])
             detections = (found[key].cpu().numpy() for key in ('bboxes', 'labels', 'scores'))
             self.results.append(ImageResult(sample['img_path'], true_boxes, true_labels, is_crowd, *detections))
@@ -42,7 +44,14 @@ class DetectionMetric(BaseMetric):
         threshold = best_threshold(classes) if self.threshold is None else self.threshold
         ap = np.mean([scores.ap_by_iou for scores in present] or [np.zeros(10)], axis=0)
         precision, recall, f1 = np.mean([scores.at(threshold) for scores in present] or [np.zeros(3)], axis=0)
-        means = {'mAP50-95': ap.mean(), 'mAP50': ap[0], 'mAP75': ap[5], 'precision': precision, 'recall': recall, 'F1': f1}
+        means = {
+            'mAP50-95': ap.mean(),
+            'mAP50': ap[0],
+            'mAP75': ap[5],
+            'precision': precision,
+            'recall': recall,
+            'F1': f1,
+        }
         metrics = {name: float(value) for name, value in means.items()} | {'threshold': threshold}
 
         kept = [above(result, threshold) for result in results]

@@ -39,7 +39,10 @@ class MosaicAffine(BaseTransform):
         canvas = np.full((self.size, self.size, 3), self.pad_value, np.uint8)
         corners = QUADRANTS if len(tiles) > 1 else [(0.5, 0.5)]
         boxes = np.concatenate(
-            [self._paste(canvas, tile, zoom, centre.round(), corner) for tile, corner in zip(tiles, corners, strict=True)]
+            [
+                self._paste(canvas, tile, zoom, centre.round(), corner)
+                for tile, corner in zip(tiles, corners, strict=True)
+            ]
         )
 
         visible = boxes.clip(0, self.size)

@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib import font_manager
 from matplotlib.figure import Figure
 
-from mine_mm.imaging.draw import _FONTS as FONT_FILES
+from mine_mm.imaging.draw import FONT_FILES
 
 from .scoring import ClassScores
 

@@ -46,6 +46,8 @@ def write_report(
     if mistakes:
         worst = [(results[image], count) for image, count in mistakes.most_common(NUM_WORST)]
         write_image(folder / 'worst_images.jpg', _worst_sheet(worst, names))
+    else:
+        (folder / 'worst_images.jpg').unlink(missing_ok=True)  # an earlier test's
 
 
 def _class_row(scores: ClassScores, threshold: float) -> dict[str, Any]:

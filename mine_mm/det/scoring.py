@@ -102,7 +102,9 @@ def score_classes(results: Sequence[ImageResult], names: Sequence[str]) -> list[
         detections = [
             (score, match > 0)
             for image in images
-            for score, match, ignored in zip(image['dtScores'], image['dtMatches'][0], image['dtIgnore'][0], strict=True)
+            for score, match, ignored in zip(
+                image['dtScores'], image['dtMatches'][0], image['dtIgnore'][0], strict=True
+            )
             if not ignored
         ]
         scores, right = np.array(sorted(detections, reverse=True), float).reshape(-1, 2).T

@@ -63,7 +63,9 @@ class EnhancerMixin(nn.Module):
         self._enhancer_losses: dict[str, Tensor] = {}
 
         host = self.data_preprocessor
-        self.input_is_rgb = bool(getattr(host, '_channel_conversion', False) or getattr(host, 'channel_conversion', False))
+        self.input_is_rgb = bool(
+            getattr(host, '_channel_conversion', False) or getattr(host, 'channel_conversion', False)
+        )
         scale = getattr(host, 'std', torch.ones(3)).flatten().expand(3) / 255
         offset = getattr(host, 'mean', torch.zeros(3)).flatten().expand(3) / 255
         batch_padding = scale * getattr(host, 'pad_value', getattr(host, 'pad_val', 0)) + offset

@@ -61,7 +61,9 @@ def open_checkpoint(path: str | Path) -> dict:
     checkpoint = read_checkpoint(path)
     version = stamp_of(checkpoint).get('format_version', FORMAT_VERSION)
     if version > FORMAT_VERSION:
-        raise UserError(f'{path} has format version {version}, and this release reads {FORMAT_VERSION}. Upgrade mine_mm.')
+        raise UserError(
+            f'{path} has format version {version}, and this release reads {FORMAT_VERSION}. Upgrade mine_mm.'
+        )
     if 'state_dict' not in checkpoint:
         checkpoint = dict(meta={}, state_dict=checkpoint)
     weights = checkpoint['state_dict']

@@ -45,6 +45,11 @@ def load_config(name: str, overrides: Mapping[str, Any], *, image_size: int | No
     _, shorthands = fill_placeholders(settings)
     for key in overrides.keys() & set(SHORTHANDS) - shorthands:
         raise UserError(f'{path} does not follow {key}: it is resolved, or written without it. Start from its source.')
+    named = (settings.get('data') or {}).get('root')
+    if named and Path(overrides.get('data.root', named)).absolute() != Path(named).absolute():
+        config.data = {
+            key: value for key, value in config.data.items() if not key.endswith('_list')
+        }  # another folder's
     if image_size and 'image_size' in shorthands:
         config.image_size = image_size
     try:

@@ -1,15 +1,17 @@
 """What a run says to the person who started it. The full log goes to a file."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, nullcontext
 from typing import Any, TypeVar
 
-import rich.progress
 from mmengine.dist import is_main_process
 from rich.console import Console
+from rich.progress import Progress
 
 Item = TypeVar('Item')
 
 console = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
+bars = Progress(console=console, transient=True)
 
 
 def say(message: Any) -> None:
@@ -17,12 +19,18 @@ def say(message: Any) -> None:
         console.print(message)
 
 
-def shows_bars() -> bool:
-    return console.is_terminal and is_main_process()
+@contextmanager
+def showing_bars() -> Iterator[None]:
+    """Draw `bars` while the block runs, on a terminal. However it ends, the cursor comes back."""
+    with bars if console.is_terminal and is_main_process() and not bars.live.is_started else nullcontext():
+        yield
 
 
-def track(items: Iterable[Item], description: str) -> Iterable[Item]:
-    return rich.progress.track(items, description, console=console, transient=True, disable=not shows_bars())
+def track(items: Iterable[Item], description: str) -> Iterator[Item]:
+    task = bars.add_task(description)
+    with showing_bars():
+        yield from bars.track(items, task_id=task)
+        bars.remove_task(task)
 
 
 def spell_duration(seconds: float) -> str:

@@ -1,7 +1,6 @@
 """The `data` setting of a config, and reading the folder that it names."""
 
 import dataclasses
-import functools
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
@@ -47,13 +46,15 @@ class DataSource:
     def split_lists(self) -> dict[str, Path]:
         return {split: Path(file) for split in ('train', 'val', 'test') if (file := getattr(self, f'{split}_list'))}
 
-    def with_split_lists(self, lists: Mapping[str, Path]) -> 'DataSource':
-        return self.from_setting({**self.to_setting(), **{f'{split}_list': file for split, file in lists.items()}})
+
+# The data sets of a run share one reading of their folder. Resolving a config starts afresh.
+indexes: dict[tuple[Callable, DataSource], DataIndex] = {}
 
 
-@functools.lru_cache(maxsize=2)
 def read_source(reader: Callable[..., DataIndex], source: DataSource) -> DataIndex:
-    """Index the data once for all the data sets of a run. Problems stop the run, unless `skip_bad` is set."""
+    """Index the data. Problems stop the run, unless `skip_bad` is set."""
+    if (reader, source) in indexes:
+        return indexes[reader, source]
     options = dict(classes=source.classes) if source.classes else {}
     index = reader(Path(source.root), split_lists=source.split_lists or None, progress=track, **options)
     if index.problems and not source.skip_bad:
@@ -65,4 +66,5 @@ def read_source(reader: Callable[..., DataIndex], source: DataSource) -> DataInd
             f'{source.root} has {len(index.problems)} problem(s):\n{listing}\n'
             'Mend these files, or add --skip-bad to go on without them.'
         )
+    indexes[reader, source] = index
     return index

@@ -38,7 +38,10 @@ class FolderDataset(BaseDataset):
     def load_data_list(self) -> list[dict]:
         records = read_source(type(self).reader, self.source).splits.get(self.split)
         if not records:
-            raise UserError(f'{self.source.root} has no usable {self.split} images. Name some with --{self.split}-list.')
+            raise UserError(
+                f'{self.source.root} has no usable {self.split} images. Name some with --{self.split}-list.'
+            )
         return [
-            dict(self.describe(record), img_id=number, test_mode=self.test_mode) for number, record in enumerate(records)
+            dict(self.describe(record), img_id=number, test_mode=self.test_mode)
+            for number, record in enumerate(records)
         ]

@@ -2,13 +2,15 @@
 
 import ctypes
 import platform
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import torch
 from mmengine.config import Config
-from mmengine.dist import broadcast_object_list, init_dist, is_distributed
+from mmengine.dist import broadcast_object_list, init_dist, is_distributed, is_main_process
+
+from mine_mm.errors import UserError
 
 Value = TypeVar('Value')
 
@@ -43,13 +45,23 @@ def for_this_machine(config: Config) -> Config:
     """A copy for the runner, with what holds only for these processes and so stays out of the recorded config."""
     config = config.copy()
     config.default_hooks = {**config.default_hooks, 'progress': dict(type='ProgressHook')}
+    if is_distributed():  # or every process would draw the same augmentations
+        config.randomness = {**config.get('randomness', dict(seed=None)), 'diff_rank_seed': True}
     if is_distributed() and not torch.cuda.is_available():
         unused = config.get('find_unused_parameters', False)
         config.model_wrapper_cfg = dict(device_ids=None, broadcast_buffers=False, find_unused_parameters=unused)
     return config
 
 
-def from_main_process(value: Value) -> Value:
-    box = [value]
+def from_main_process(work: Callable[[], Value]) -> Value:
+    """Do `work` once, and give every process its result, or its UserError."""
+    box: list[Any] = [None]
+    if is_main_process():
+        try:
+            box[0] = work()
+        except UserError as error:
+            box[0] = error
     broadcast_object_list(box)
+    if isinstance(box[0], UserError):
+        raise box[0]
     return box[0]

@@ -3,7 +3,6 @@
 import importlib
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 from mmengine.config import Config
 
@@ -11,9 +10,10 @@ from mine_mm.data.records import DataIndex
 from mine_mm.data.splits import write_split_lists
 from mine_mm.errors import UserError
 
-from .checkpoints import replacing
+from .checkpoints import open_checkpoint, replacing
 from .console import say
-from .data_source import DataSource, read_source
+from .data_source import DataSource, indexes, read_source
+from .enhancer_setting import adopt_enhancer_settings, expand_enhancer_setting
 from .toolboxes import TOOLBOXES, dicts_in, set_num_classes, toolbox_of
 
 DATASET_SETTINGS = ('indices', 'serialize_data', 'max_refetch')
@@ -36,6 +36,7 @@ def index_data(config: Config, source: DataSource) -> DataIndex:
     toolbox = toolbox_of(config)
     if source.classes and config.default_scope == 'mmagic':
         raise UserError('An enhancer has no classes. Leave out --classes.')
+    indexes.clear()
     index = read_source(toolbox.reader, source)
     counts = ', '.join(f'{len(records)} {split}' for split, records in index.splits.items())
     say(f'Data: {index.root} ({index.format}): {counts}. {"Classes: " * bool(index.classes)}{", ".join(index.classes)}')
@@ -44,7 +45,17 @@ def index_data(config: Config, source: DataSource) -> DataIndex:
     return index
 
 
-def bind_loop(config: Config, source: DataSource, index: DataIndex, loop: str, split: str, classes: Sequence[str]) -> None:
+def record_split(config: Config, source: DataSource, index: DataIndex, folder: Path) -> DataSource:
+    """Write the splits of `index` as lists in `folder`, and give the source that reads exactly those."""
+    lists = {f'{split}_list': str(file.absolute()) for split, file in write_split_lists(index, folder).items()}
+    source = DataSource(source.root, source.classes, skip_bad=source.skip_bad, **lists)
+    indexes[toolbox_of(config).reader, source] = index
+    return source
+
+
+def bind_loop(
+    config: Config, source: DataSource, index: DataIndex, loop: str, split: str, classes: Sequence[str]
+) -> None:
     """Point the `train`, `val` or `test` loop at a split."""
     toolbox, loader = toolbox_of(config), config[f'{loop}_dataloader']
     inner = loader.dataset
@@ -66,6 +77,10 @@ def bind_loop(config: Config, source: DataSource, index: DataIndex, loop: str, s
 
 def resolve_for_training(config: Config, splits_folder: Path) -> None:
     """Bind every loop to the data. A split that had to be made is recorded in `splits_folder`."""
+    if config.model.get('enhancer'):
+        start = config.model.enhancer.get('checkpoint') or config.get('load_from')
+        if start and '://' not in start:
+            adopt_enhancer_settings(config, open_checkpoint(start))
     resolve_components(config)
     if not names_data(config):
         _check_own_datasets(config)
@@ -75,7 +90,7 @@ def resolve_for_training(config: Config, splits_folder: Path) -> None:
     if not index.splits.get('train'):
         raise UserError(f'{source.root} has no usable train images. Name some with --train-list.')
     if index.split_was_made:
-        source = source.with_split_lists(write_split_lists(index, splits_folder))
+        source = record_split(config, source, index, splits_folder)
         say(f'The split is recorded in {splits_folder}.')
     config.data = source.to_setting()
     scored = [split for split in ('test', 'val') if index.splits.get(split)]
@@ -98,8 +113,10 @@ def resolve_components(config: Config) -> None:
     module = TOOLBOXES[config.default_scope].module if config.get('default_scope') in TOOLBOXES else 'mine_mm.engine'
     importlib.import_module(module)
     imports = config.setdefault('custom_imports', {}).get('imports', [])
-    config.custom_imports['imports'] = list(dict.fromkeys([module, *([imports] if isinstance(imports, str) else imports)]))
-    _attach_enhancer(config)
+    config.custom_imports['imports'] = list(
+        dict.fromkeys([module, *([imports] if isinstance(imports, str) else imports)])
+    )
+    expand_enhancer_setting(config)
 
     hooks = config.setdefault('default_hooks', {})
     stock = hooks.get('checkpoint') or {}
@@ -109,28 +126,6 @@ def resolve_components(config: Config) -> None:
         if isinstance(stock.get('save_best'), str) and stock['save_best'] != 'auto' and not names_data(config):
             hooks['checkpoint'].update(metric=stock['save_best'], rule=stock.get('rule'))
     hooks.setdefault('curves', dict(type='CurvesHook'))
-
-
-def _attach_enhancer(config: Config) -> None:
-    model = config.model
-    if model.get('type') == 'WithEnhancer' and not model.get('enhancer'):
-        model.type = model.pop('host')
-    if not model.get('enhancer'):
-        model.pop('enhancer', None)
-        return
-    if model.type != 'WithEnhancer':
-        model.update(type='WithEnhancer', host=model.type)
-    if model.enhancer.get('type') == 'LIENet':
-        model.enhancer.setdefault('map_stride', 8)
-    loaders = [config.get(f'{loop}_dataloader') for loop in ('train', 'test')]
-    pad_values = [_pad_value(step) for step in dicts_in(loaders)]
-    model.enhancer.setdefault('pad_values', list(dict.fromkeys(value for value in pad_values if value is not None)))
-
-
-def _pad_value(step: dict) -> Any:
-    value = step.get('pad_value', step.get('pad_val', 0 if step.get('type') == 'Pad' else None))
-    value = value.get('img', 0) if isinstance(value, dict) else value
-    return tuple(value) if isinstance(value, list) else value
 
 
 def write_config(config: Config, path: Path) -> None:

@@ -1,8 +1,12 @@
 """mmengine's runner, with a quiet terminal and strict loading of weights."""
 
 import logging
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
+from mmengine.config import Config
 from mmengine.logging import MMLogger
 from mmengine.model import BaseTTAModel, is_model_wrapper
 from mmengine.runner import Runner
@@ -11,7 +15,17 @@ from mmengine.runner.checkpoint import CheckpointLoader
 from mine_mm.errors import UserError
 
 from .checkpoints import load_what_fits, open_checkpoint, weights_under
-from .console import say
+from .console import say, showing_bars
+from .processes import for_this_machine
+
+# The toolboxes say these on runs in which nothing is wrong.
+IDLE_WARNINGS = (
+    '"FileClient" will be deprecated',
+    '"HardDiskBackend" is the alias',
+    'The prefix is not set',
+    'is skipped since its requires_grad=False',
+    "Cannot find key 'gt_img'",
+)
 
 
 class MineRunner(Runner):
@@ -21,7 +35,8 @@ class MineRunner(Runner):
         logger = super().build_logger(*args, **kwargs)
         for handler in logger.handlers:
             if not isinstance(handler, logging.FileHandler):
-                handler.setLevel(logging.ERROR)
+                handler.setLevel(logging.WARNING)
+                handler.addFilter(lambda record: not any(text in record.getMessage() for text in IDLE_WARNINGS))
         return logger
 
     def dump_config(self) -> None:
@@ -59,3 +74,16 @@ class MineRunner(Runner):
             model.load_state_dict(checkpoint['state_dict'])
         self._has_loaded = True
         return checkpoint
+
+
+@contextmanager
+def running(config: Config) -> Iterator[MineRunner]:
+    """A runner for a resolved config. An unknown type or setting, met at any stage, becomes a UserError."""
+    try:
+        with showing_bars():
+            yield MineRunner.from_cfg(for_this_machine(config))
+    except (KeyError, TypeError) as error:
+        if traceback.extract_tb(error.__traceback__)[-1].name != 'build_from_cfg':
+            raise
+        cause = str(error.args[0]).partition(' Please check')[0].rstrip('.')
+        raise UserError(f'{config.filename} names something that does not exist: {cause}. Mend the setting.') from error

@@ -6,23 +6,22 @@ from pathlib import Path
 from typing import Any
 
 from mmengine.config import Config
-from mmengine.dist import is_main_process
 from mmengine.evaluator import DumpResults
 
 from mine_mm.data.records import DataIndex
-from mine_mm.data.splits import write_split_lists
 from mine_mm.errors import UserError
 
 from .checkpoints import classes_of, open_checkpoint, stamp_of
 from .config_files import load_config
 from .console import say
-from .data_source import DataSource, read_source
-from .processes import for_this_machine, from_main_process, joined
+from .enhancer_setting import adopt_enhancer_settings
+from .processes import from_main_process, joined
 from .provenance import among
-from .resolve import bind_loop, index_data, names_data, resolve_components, source_of
-from .runner import MineRunner
-from .toolboxes import dicts_in, toolbox_of
+from .resolve import bind_loop, index_data, names_data, record_split, resolve_components, source_of
+from .runner import running
+from .toolboxes import dicts_in, set_num_classes, toolbox_of
 from .tta import with_test_time_augmentation
+from .work_dirs import keep_out_of_data
 
 
 def test(
@@ -55,20 +54,31 @@ def test(
         raise UserError('--tta draws no pictures. Leave out --show and --show-dir.')
     config.update(dict(val_evaluator=None, optim_wrapper=None, param_scheduler=None, resume=False))
 
-    with joined(config, launcher):
-        resolve_components(config)
-        if names_data(config) and is_main_process():
+    if names_data(config) and not work_dir:
+        keep_out_of_data(folder, Path(source_of(config).root))
+
+    def prepare() -> dict:
+        if names_data(config):
             _bind_test_data(config, checkpoint, folder)
-        config = Config(from_main_process(config.to_dict()), filename=config.filename)
+        else:
+            _check_own_classes(config, classes_of(checkpoint))
+        return config.to_dict()
+
+    with joined(config, launcher):
+        adopt_enhancer_settings(config, checkpoint)
+        resolve_components(config)
+        config = Config(from_main_process(prepare), filename=config.filename)
         config.update(dict(work_dir=str(folder), load_from=str(checkpoint_path)))
         if tta:
             config = with_test_time_augmentation(config)
         else:
-            _ask_for_pictures(config, stamp_of(checkpoint).get('threshold'), show_dir and show_dir.absolute(), wait_time)
-        runner = MineRunner.from_cfg(for_this_machine(config))
-        if out:
-            runner.test_evaluator.metrics.append(DumpResults(str(out)))
-        metrics = runner.test()
+            _ask_for_pictures(
+                config, stamp_of(checkpoint).get('threshold'), show_dir and show_dir.absolute(), wait_time
+            )
+        with running(config) as runner:
+            if out:
+                runner.test_evaluator.metrics.append(DumpResults(str(out)))
+            metrics = runner.test()
         say(f'The results are in {folder}')
     return metrics
 
@@ -83,6 +93,17 @@ def _ask_for_pictures(config: Config, threshold: float | None, folder: Path | No
             raise UserError(f'{config.filename} has no visualization hook that --show or --show-dir can set. Add one.')
         config.default_hooks.visualization.update(draw=True, show=wait_time is not None, wait_time=wait_time or 0)
         config.visualizer.save_dir = out_dir
+
+
+def _check_own_classes(config: Config, learnt: tuple[str, ...]) -> None:
+    """A data set that the config spells out is matched by position, so its classes must be the checkpoint's."""
+    for part in dicts_in(config.test_dataloader):
+        if named := tuple((part.get('metainfo') or {}).get('classes', ())):
+            if learnt and named != learnt:
+                raise UserError(
+                    f'The checkpoint learnt {list(learnt)}, and metainfo has {list(named)}. Make them agree.'
+                )
+            set_num_classes(config, len(named))
 
 
 def _bind_test_data(config: Config, checkpoint: dict, folder: Path) -> None:
@@ -103,8 +124,11 @@ def _bind_test_data(config: Config, checkpoint: dict, folder: Path) -> None:
         if others := [name for name in index.classes if name not in learnt]:
             say(f'Not scored, since the checkpoint did not learn them: {", ".join(others)}.')
 
-    source, split = _choose_split(source, index, facts, folder)
-    index = read_source(toolbox_of(config).reader, source)
+    if index.splits.get('test') or (index.splits.get('val') and not index.split_was_made):
+        split = 'test' if index.splits.get('test') else 'val'
+    else:
+        split, index = 'test', _not_trained_on(index, facts)
+        source = record_split(config, source, index, folder / 'tested')
     _tell_what_was_seen(index, split, facts)
     bind_loop(config, source, index, 'test', split, learnt or index.classes)
     for metric in dicts_in(config.test_evaluator):
@@ -114,20 +138,15 @@ def _bind_test_data(config: Config, checkpoint: dict, folder: Path) -> None:
                 metric.setdefault('threshold', facts['threshold'])
 
 
-def _choose_split(source: DataSource, index: DataIndex, facts: dict, folder: Path) -> tuple[DataSource, str]:
-    """The test split, or else val. Where the data has neither, every image that the checkpoint did not train on."""
-    if index.splits.get('test'):
-        return source, 'test'
-    if index.splits.get('val') and not index.split_was_made:
-        return source, 'val'
+def _not_trained_on(index: DataIndex, facts: dict) -> DataIndex:
+    """For data with no split to score: a test split of every image that the checkpoint did not train on."""
     records = [record for split in index.splits.values() for record in split]
     seen = among((record.image for record in records), facts.get('trained_on'))
     unseen = [record for record, known in zip(records, seen, strict=True) if not known]
     if not unseen:
-        raise UserError(f'The checkpoint trained on every usable image of {source.root}. Name others with --test-list.')
-    say(f'The data has no test split, so the test takes the {len(unseen)} images that the checkpoint is not known to have trained on.')
-    lists = write_split_lists(dataclasses.replace(index, splits={'test': unseen}), folder / 'tested')
-    return dataclasses.replace(source, train_list=None, val_list=None).with_split_lists(lists), 'test'
+        raise UserError(f'The checkpoint trained on every usable image of {index.root}. Name others with --test-list.')
+    say(f'The data has no test split, so the test takes all of it but {sum(seen)} images known from training.')
+    return dataclasses.replace(index, splits={'test': unseen})
 
 
 def _tell_what_was_seen(index: DataIndex, split: str, facts: dict) -> None:

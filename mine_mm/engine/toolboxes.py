@@ -52,8 +52,22 @@ class Toolbox(NamedTuple):
 
 
 TOOLBOXES = {
-    'mmdet': Toolbox('mine_mm.det', read_detection_data, 'LabelledImages', 'DetectionMetric', 'DetectionPicturesHook', _finish_detection),
-    'mmagic': Toolbox('mine_mm.magic', read_image_data, 'ImagePairs', 'EnhancementMetric', 'EnhancementPicturesHook', _finish_enhancement),
+    'mmdet': Toolbox(
+        'mine_mm.det',
+        read_detection_data,
+        'LabelledImages',
+        'DetectionMetric',
+        'DetectionPicturesHook',
+        _finish_detection,
+    ),
+    'mmagic': Toolbox(
+        'mine_mm.magic',
+        read_image_data,
+        'ImagePairs',
+        'EnhancementMetric',
+        'EnhancementPicturesHook',
+        _finish_enhancement,
+    ),
 }
 
 

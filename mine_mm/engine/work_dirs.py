@@ -29,9 +29,16 @@ def _try_lock(folder: Path) -> FileLock | None:
     return lock
 
 
+def keep_out_of_data(default: Path, data: Path) -> None:
+    if default.resolve().is_relative_to(data.resolve()):
+        raise UserError(f'The results would go to {default}, inside the data folder. Name another with --work-dir.')
+
+
 def latest_run(default: Path) -> Path:
     """The folder of the last run that took a name after `default` and left something to resume from."""
-    runs = [folder for folder in itertools.takewhile(Path.is_dir, _numbered(default)) if (folder / 'last.pth').is_file()]
+    runs = [
+        folder for folder in itertools.takewhile(Path.is_dir, _numbered(default)) if (folder / 'last.pth').is_file()
+    ]
     return max(runs, key=lambda folder: (folder / 'last.pth').stat().st_mtime, default=default)
 
 

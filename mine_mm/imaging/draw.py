@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from PIL import Image, ImageDraw, ImageFont
 
 # Pillow looks for these in the system's font folders: faces that have Chinese, then those that have accents.
-_FONTS = (
+FONT_FILES = (
     *('NotoSansCJK-Regular.ttc', 'NotoSansCJKsc-Regular.otf', 'SourceHanSansSC-Regular.otf', 'wqy-microhei.ttc'),
     *('wqy-zenhei.ttc', 'DroidSansFallbackFull.ttf', 'msyh.ttc', 'simhei.ttf', 'PingFang.ttc', 'Hiragino Sans GB.ttc'),
     *('DejaVuSans.ttf', 'arial.ttf'),
@@ -90,7 +90,7 @@ def _caption(text: str, width: int) -> Image.Image:
 
 @lru_cache(maxsize=32)
 def _font(size: int) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
-    for name in _FONTS:
+    for name in FONT_FILES:
         try:
             return ImageFont.truetype(name, size)
         except OSError:

@@ -30,7 +30,7 @@ def lamp_light(shape: tuple[int, ...], centre: tuple[float, float], reach: float
 def darken_by_exposure(
     image: np.ndarray, rng: np.random.Generator, *, exposure: float | np.ndarray, full_well: float, read_noise: float
 ) -> np.ndarray:
-    """A sensor that gets `exposure` times the light. White is `full_well` electrons, and `read_noise` is in electrons."""
+    """A sensor that gets `exposure` times the light. White is `full_well`, in electrons as `read_noise` is."""
     linear = (np.arange(256, dtype=np.float32) / 255) ** DISPLAY_GAMMA
     electrons = rng.poisson(linear[image] * exposure * full_well).astype(np.float32)
     electrons += read_noise * rng.standard_normal(image.shape, dtype=np.float32)

@@ -20,6 +20,8 @@ class RandomHSVGain(BaseTransform):
         hue, saturation, value = np.random.uniform(-self.limits, self.limits)
         levels = np.arange(256)
         table = np.stack([np.round(levels + 180 * hue) % 180, levels * (1 + saturation), levels * (1 + value)], axis=1)
-        hsv = cv2.LUT(cv2.cvtColor(results['img'], cv2.COLOR_BGR2HSV), table.round().clip(0, 255).astype(np.uint8)[None])
+        hsv = cv2.LUT(
+            cv2.cvtColor(results['img'], cv2.COLOR_BGR2HSV), table.round().clip(0, 255).astype(np.uint8)[None]
+        )
         results['img'] = cv2.cvtColor(hsv, cv2.COLOR_HSV2BGR)
         return results

@@ -6,11 +6,10 @@ from typing import Any
 from mmengine.hooks import Hook
 from mmengine.registry import HOOKS
 from mmengine.runner import EpochBasedTrainLoop, Runner
-from rich.progress import Progress
 
-from ..console import console, say, shows_bars, spell_duration
+from ..console import bars, say, spell_duration
 
-SECONDS_BETWEEN_LINES = 120
+SECONDS_BETWEEN_LINES = 300
 
 
 @HOOKS.register_module()
@@ -19,22 +18,13 @@ class ProgressHook(Hook):
 
     priority = 'LOW'
 
-    def before_run(self, runner: Runner) -> None:
-        self.bars = Progress(console=console, transient=True, disable=not shows_bars())
-        if shows_bars():
-            self.bars.start()
-
-    def after_run(self, runner: Runner) -> None:
-        if shows_bars():
-            self.bars.stop()
-
     def before_train(self, runner: Runner) -> None:
-        self.training = self.bars.add_task('Training', total=runner.max_iters, completed=runner.iter)
+        self.training = bars.add_task('Training', total=runner.max_iters, completed=runner.iter)
         self.started = self.last_line = time.monotonic()
         self.first_step = self.last_step = runner.iter
 
     def after_train_iter(self, runner: Runner, batch_idx: int, data_batch: Any = None, outputs: Any = None) -> None:
-        self.bars.advance(self.training)
+        bars.advance(self.training)
         by_epoch, step, now = isinstance(runner.train_loop, EpochBasedTrainLoop), runner.iter + 1, time.monotonic()
         due = now - self.last_line > SECONDS_BETWEEN_LINES or step == runner.max_iters
         if due or (by_epoch and self.end_of_epoch(runner.train_dataloader, batch_idx)):
@@ -44,6 +34,9 @@ class ProgressHook(Hook):
             say(f'{epoch}step {step}/{runner.max_iters}  loss {loss:.4g}  {spell_duration(left)} left')
             self.last_line, self.last_step = now, step
 
+    def after_train(self, runner: Runner) -> None:
+        bars.remove_task(self.training)
+
     def before_val(self, runner: Runner) -> None:
         self._start_scoring('Validating', runner.val_loop)
 
@@ -52,10 +45,12 @@ class ProgressHook(Hook):
 
     def _start_scoring(self, title: str, loop: Any) -> None:
         loaders = getattr(loop, 'dataloaders', None) or [loop.dataloader]  # mmagic's loops have several
-        self.scoring = self.bars.add_task(title, total=sum(map(len, loaders)))
+        self.scoring = bars.add_task(title, total=sum(map(len, loaders)))
 
-    def _after_iter(self, runner: Runner, batch_idx: int, data_batch: Any = None, outputs: Any = None, mode: str = '') -> None:
-        self.bars.advance(self.scoring)
+    def _after_iter(
+        self, runner: Runner, batch_idx: int, data_batch: Any = None, outputs: Any = None, mode: str = ''
+    ) -> None:
+        bars.advance(self.scoring)
 
     def after_val_epoch(self, runner: Runner, metrics: dict[str, float] | None = None) -> None:
         self._report('val', metrics)
@@ -64,5 +59,5 @@ class ProgressHook(Hook):
         self._report('test', metrics)
 
     def _report(self, title: str, metrics: dict[str, float] | None) -> None:
-        self.bars.remove_task(self.scoring)
+        bars.remove_task(self.scoring)
         say('  '.join([f'{title}:', *(f'{name} {value:.4g}' for name, value in (metrics or {}).items())]))

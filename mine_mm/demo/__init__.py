@@ -1,0 +1,1 @@
+"""Generated scenes for `make demo`. They are drawings, and not mine data."""

@@ -1,0 +1,48 @@
+"""Resolving `model.enhancer`."""
+
+from typing import Any
+
+from mmengine.config import Config
+
+from .checkpoints import stamp_of
+from .toolboxes import dicts_in
+
+DEFAULT_ENHANCER = 'LIENet'
+
+
+def adopt_enhancer_settings(config: Config, checkpoint: dict) -> None:
+    """Where the config is silent, use the settings with which the checkpoint's enhancer was trained.
+
+    The number of passes, for one, changes the output and no weight's shape. The type is never taken from a checkpoint,
+    and stage one's `map_stride` is not either, since a detector has its own default.
+    """
+    trained = stamp_of(checkpoint).get('config', {}).get('model', {})
+    theirs, ours = trained.get('enhancer') or trained.get('generator') or {}, config.model.get('enhancer')
+    if ours and theirs.get('type') == ours.get('type', DEFAULT_ENHANCER):
+        skipped = ('type', 'checkpoint', 'frozen', *(['map_stride'] if 'generator' in trained else []))
+        for key, value in theirs.items():
+            if key not in skipped and not key.startswith('_') and isinstance(value, int | float | str):
+                ours.setdefault(key, value)
+
+
+def expand_enhancer_setting(config: Config) -> None:
+    """Spell out the host, and the colours with which its pipelines pad."""
+    model = config.model
+    if model.get('type') == 'WithEnhancer' and not model.get('enhancer'):
+        model.type = model.pop('host')
+    if not model.get('enhancer'):
+        model.pop('enhancer', None)
+        return
+    if model.type != 'WithEnhancer':
+        model.update(type='WithEnhancer', host=model.type)
+    if model.enhancer.setdefault('type', DEFAULT_ENHANCER) == 'LIENet':
+        model.enhancer.setdefault('map_stride', 8)
+    loaders = [config.get(f'{loop}_dataloader') for loop in ('train', 'test')]
+    pad_values = [_pad_value(step) for step in dicts_in(loaders)]
+    model.enhancer.setdefault('pad_values', list(dict.fromkeys(value for value in pad_values if value is not None)))
+
+
+def _pad_value(step: dict) -> Any:
+    value = step.get('pad_value', step.get('pad_val', 0 if step.get('type') == 'Pad' else None))
+    value = value.get('img', 0) if isinstance(value, dict) else value
+    return tuple(value) if isinstance(value, list) else value

@@ -1,0 +1,52 @@
+"""Refusing, before step one, a resolved config that would train to a wrong result."""
+
+from pathlib import Path
+from typing import Any
+
+from mmengine.config import Config
+
+from mine_mm.errors import UserError
+
+from .checkpoints import classes_of, open_checkpoint, stamp_of
+from .console import say
+
+FIXED_FOR_A_RUN = ('train_cfg.max_epochs', 'train_cfg.max_iters', 'train_dataloader.batch_size', 'resolved_with')
+
+
+def _at(settings: Any, dotted: str) -> Any:
+    for key in dotted.split('.'):
+        settings = (settings or {}).get(key)
+    return settings
+
+
+def _class_change(config: Config, checkpoint: dict) -> str | None:
+    before, now = list(classes_of(checkpoint)), list(_at(config, 'metainfo.classes') or ())
+    return f'learnt {before}, and the data has {now}' if before and now and before != now else None
+
+
+def check_resumable(config: Config, path: Path) -> None:
+    checkpoint = open_checkpoint(path)
+    if change := _class_change(config, checkpoint):
+        raise UserError(f'{path} {change}. To learn other classes from its weights, use --weights, not --resume.')
+    earlier = stamp_of(checkpoint).get('config')
+    for key in FIXED_FOR_A_RUN if earlier else ():
+        was, wanted = _at(earlier, key), _at(config.to_dict(), key)
+        if was != wanted:
+            raise UserError(
+                f'{path} was trained with {key} = {was}, not {wanted}. Repeat the flags of that run, or name its '
+                'config.py as the config. To start a new schedule from its weights, use --weights.'
+            )
+
+
+def check_starting_weights(config: Config) -> None:
+    start = config.get('load_from')
+    checkpoint = open_checkpoint(start) if start and '://' not in start else dict(state_dict={})
+    if change := _class_change(config, checkpoint):
+        say(f'{start} {change}, so the classes are learnt anew.')
+    enhancer = config.model.get('enhancer')
+    has_weights = _at(enhancer, 'checkpoint') or any(key.startswith('enhancer.') for key in checkpoint['state_dict'])
+    if enhancer and enhancer.get('frozen', True) and not has_weights:
+        raise UserError(
+            'The enhancer is frozen but has no weights. Train it first, with `mine-mm train lienet_cpu --data PATH`, '
+            'and add --enhancer work_dirs/lienet_cpu/last.pth.'
+        )
