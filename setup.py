@@ -1,5 +1,6 @@
 """Packaging. A wheel carries configs and tools in ``mine_mm/.mim``, where OpenMMLab packages keep theirs."""
 
+import runpy
 import shutil
 from pathlib import Path
 
@@ -22,7 +23,7 @@ class BuildWithConfigs(build_py):
 
 setup(
     name='mine_mm',
-    version='0.1.0',
+    version=runpy.run_path(str(ROOT / 'mine_mm' / '__init__.py'))['__version__'],
     description='Computer vision for underground coal mines, as an OpenMMLab extension',
     license='Apache-2.0',
     python_requires='>=3.10',

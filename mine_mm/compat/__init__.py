@@ -11,7 +11,7 @@ Importing this package, and ``config_root()``, need neither torch nor mmengine.
 
 from functools import cache
 
-from mine_mm.compat import package_configs, pytree_warning
+from mine_mm.compat import package_configs, upstream_warnings
 from mine_mm.compat.package_configs import config_root
 
 __all__ = ['apply', 'apply_mmdeploy', 'apply_mmdet', 'config_root']
@@ -20,7 +20,7 @@ __all__ = ['apply', 'apply_mmdeploy', 'apply_mmdet', 'config_root']
 @cache
 def apply() -> None:
     """Repair NumPy, mmcv and mmengine."""
-    pytree_warning.repair()  # First: importing mmengine's optimisers imports transformers.
+    upstream_warnings.repair()  # First: importing mmengine's optimisers imports transformers.
     from mine_mm.compat import (
         best_checkpoint,
         checkpoint_loader,
@@ -52,6 +52,7 @@ def apply_mmdet() -> None:
 def apply_mmdeploy() -> None:
     """Repair MMDeploy, and all that it stands on."""
     apply()
-    from mine_mm.compat import onnx_export
+    from mine_mm.compat import onnx_cast_long, onnx_export
 
     onnx_export.repair()
+    onnx_cast_long.repair()

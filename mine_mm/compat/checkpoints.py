@@ -21,6 +21,15 @@ ZIP_START = b'PK\x03\x04'
 LEGACY_START = pickle.dumps(torch.serialization.MAGIC_NUMBER, protocol=2)
 
 
+class _Archive(torch._C.PyTorchFileReader):
+    """Torch 2.1 believes the size that a pickle claims for a tensor, and would reach past the end of its bytes."""
+
+    def get_storage_from_record(self, name: str, size: int, kind: Any) -> Any:
+        if not 0 <= size <= len(self.get_record(name)):
+            raise ValueError(f'{name} is shorter than its tensor')
+        return super().get_storage_from_record(name, size, kind)
+
+
 def read_checkpoint(
     path: str | os.PathLike[str],
     map_location: Any = 'cpu',
@@ -74,9 +83,7 @@ def _load(file: BinaryIO, name: str, map_location: Any, unpickler: type[Restrict
     file.seek(0)
     pickle_module = SimpleNamespace(Unpickler=unpickler, load=lambda file, **kwargs: unpickler(file, **kwargs).load())
     if start.startswith(ZIP_START):
-        return torch.serialization._load(
-            torch._C.PyTorchFileReader(file), map_location, pickle_module, encoding='utf-8'
-        )
+        return torch.serialization._load(_Archive(file), map_location, pickle_module, encoding='utf-8')
     if start == LEGACY_START:
         # From memory, because torch first tries to unpack a file on disk as a tar archive.
         return torch.serialization._legacy_load(io.BytesIO(file.read()), map_location, pickle_module, encoding='utf-8')

@@ -18,7 +18,7 @@ def needs_compiled_mmcv(operator: str) -> UserError:
     return UserError(
         f'This model needs the mmcv operator {operator}, and the installed mmcv-lite has no compiled operators. '
         'Choose a model without it, or use an environment with compiled mmcv: '
-        "micromamba create -n mmcv -c conda-forge 'mmcv=2.1.0' torchvision pip (see docs/install.md)."
+        "micromamba create -n mmcv -c conda-forge 'mmcv=2.1.0=cpu*' torchvision pip (see docs/install.md)."
     )
 
 

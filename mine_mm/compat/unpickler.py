@@ -8,7 +8,7 @@ Most listed names lead to a narrow version of the real thing: the real ``getattr
 import pickle
 import re
 from collections import Counter, OrderedDict
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 import torch
@@ -21,14 +21,25 @@ class ForbiddenContentError(pickle.UnpicklingError):
 
 
 class StandIn:
-    """An inert record of a foreign object: its class's ``name``, its constructor's ``args`` and its ``state``."""
+    """An inert record of a foreign object: the ``name`` of its class, and its ``state``.
+
+    It ignores arguments and items, and calling it gives another, so that it can stand for a function or a container.
+    """
 
     name = ''
-    args: tuple[Any, ...] = ()
     state: Any = None
 
-    def __init__(self, *args: Any) -> None:
-        self.args = args
+    def __init__(self, *args: object) -> None:
+        pass
+
+    def __call__(self, *args: object) -> 'StandIn':
+        return StandIn()
+
+    def __setitem__(self, key: object, value: object) -> None:
+        pass
+
+    def append(self, item: object) -> None:
+        pass
 
 
 def _saved_method(owner: object, name: str) -> object:
@@ -88,16 +99,21 @@ ALLOWED: dict[str, object] = {
 }
 
 
+def _fresh_log(state: dict[str, Any]) -> HistoryBuffer:
+    """Avoid ``__setstate__``, which puts the file's "statistics methods" into a table that all buffers share."""
+    return HistoryBuffer(state['_log_history'], state['_count_history'], state['max_length'])
+
+
 def _set_state(target: object, state: Any) -> None:
     if isinstance(target, StandIn):
         target.state = state
     elif isinstance(target, np.dtype):
-        target.__setstate__(target.newbyteorder(state[1]).__reduce__()[2])  # The byte order, and no flags.
+        byte_order_only = target.newbyteorder(state[1]).__reduce__()[2]
+        target.__setstate__(byte_order_only)  # type: ignore[attr-defined]
     elif type(target) is np.ndarray:
         target.__setstate__(state)
     elif type(target) is HistoryBuffer:
-        # Its own `__setstate__` would put the file's "statistics methods" into a table that all buffers share.
-        HistoryBuffer.__init__(target, state['_log_history'], state['_count_history'], state['max_length'])
+        vars(target).update(vars(_fresh_log(state)))
     elif type(target) is OrderedDict and state.keys() <= {'_metadata'}:
         vars(target).update(state)
     elif type(target) is dict:  # A ConfigDict.
@@ -110,7 +126,7 @@ class RestrictedUnpickler(pickle._Unpickler):
     """Python's own unpickler rather than the one in C, whose setting of states cannot be overridden."""
 
     stack: list[Any]
-    dispatch = dict(pickle._Unpickler.dispatch)
+    dispatch: ClassVar[dict[int, Any]] = dict(pickle._Unpickler.dispatch)
 
     def find_class(self, module: str, name: str) -> Any:
         full_name = f'{"builtins" if module == "__builtin__" else module}.{name}'

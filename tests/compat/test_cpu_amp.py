@@ -1,0 +1,23 @@
+import pytest
+import torch
+from mmengine.device import get_device
+
+from mine_mm.compat.checkpoints import read_checkpoint
+
+pytestmark = pytest.mark.skipif(get_device() != 'cpu', reason='an accelerator uses the stock wrapper')
+AMP = dict(type='AmpOptimWrapper', loss_scale='dynamic')
+
+
+def test_it_trains_in_bfloat16_to_nearly_the_same_weights(make_runner):
+    full, mixed = make_runner(4).train(), make_runner(4, wrapper=AMP).train()
+    assert (full.dtypes, mixed.dtypes) == ({torch.float32}, {torch.bfloat16})
+    torch.testing.assert_close(mixed.state_dict(), full.state_dict(), atol=0.02, rtol=0)
+
+
+def test_it_resumes_a_checkpoint_that_has_a_loss_scaler(make_runner, tmp_path):
+    whole = make_runner(4, wrapper=AMP).train()
+    checkpoint = read_checkpoint(tmp_path / 'run/iter_2.pth')
+    checkpoint['optimizer']['loss_scaler'] = dict(scale=65536.0)
+    torch.save(checkpoint, tmp_path / 'gpu.pth')
+    resumed = make_runner(4, wrapper=AMP, resume=True, load_from=str(tmp_path / 'gpu.pth')).train()
+    torch.testing.assert_close(resumed.state_dict(), whole.state_dict(), atol=0, rtol=0)

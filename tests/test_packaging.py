@@ -1,0 +1,69 @@
+import os
+import shutil
+import subprocess
+import sys
+import zipfile
+from importlib.metadata import PathDistribution
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+
+
+@pytest.fixture
+def checkout(tmp_path):
+    """A copy of what a clone holds."""
+    for name in ('mine_mm', 'configs', 'tools'):
+        shutil.copytree(ROOT / name, tmp_path / 'clone' / name, ignore=shutil.ignore_patterns('__pycache__'))
+    for file in [*ROOT.glob('requirements*.txt'), ROOT / 'setup.py', ROOT / 'pyproject.toml', ROOT / 'Makefile']:
+        shutil.copy(file, tmp_path / 'clone')
+    return tmp_path / 'clone'
+
+
+def output_of(*command, **kwargs):
+    return subprocess.run(command, check=True, stdout=subprocess.PIPE, encoding='utf-8', **kwargs).stdout
+
+
+def test_a_wheel_carries_its_configs_and_leaves_mmcv_alone(checkout, tmp_path):
+    build = 'import sys, setuptools.build_meta as backend; backend.build_wheel(sys.argv[1])'
+    output_of(sys.executable, '-c', build, tmp_path, cwd=checkout)
+    site = tmp_path / 'site'
+    with zipfile.ZipFile(next(tmp_path.glob('*.whl'))) as wheel:
+        wheel.extractall(site)
+
+    ask = 'import mine_mm.compat; print(mine_mm.compat.config_root(), end="")'
+    configs = Path(output_of(sys.executable, '-c', ask, cwd=site))
+    assert configs == site.resolve() / 'mine_mm/.mim/configs'
+    assert {path.relative_to(configs) for path in configs.rglob('*.py')} == {
+        path.relative_to(checkout / 'configs') for path in (checkout / 'configs').rglob('*.py')
+    }
+    assert (site / 'mine_mm/.mim/tools/train.py').is_file()
+    assert len(list((site / 'mine_mm').rglob('*.py'))) == len(
+        [path for name in ('mine_mm', 'configs', 'tools') for path in (checkout / name).rglob('*.py')]
+    )
+
+    distribution = PathDistribution(next(site.glob('*.dist-info')))
+    assert [line for line in distribution.requires if 'mmcv' in line] == ['mmcv-lite==2.1.0; extra == "lite"']
+    assert [(entry.name, entry.value) for entry in distribution.entry_points] == [('mine-mm', 'mine_mm.cli.main:main')]
+
+
+ODD_PATH = '井下 "photos" it\'s $HOME $(shell touch marker) `touch marker`; #1 100% *'
+
+
+@pytest.mark.parametrize(
+    ('variables', 'expected'),
+    [
+        ([], []),
+        (['EPOCHS=3'], ['--epochs', '3']),
+        ([f'DATA={ODD_PATH}', 'EPOCHS=3'], ['--data', ODD_PATH, '--epochs', '3']),
+    ],
+)
+def test_make_demo_passes_its_variables_as_text(checkout, variables, expected):
+    (checkout / '.venv/bin').mkdir(parents=True)
+    (checkout / '.venv/bin/python').symlink_to(sys.executable)
+    (checkout / '.venv/.installed').touch()
+    (checkout / 'tools/demo.py').write_text('import sys; print(ascii(sys.argv[1:]), end="")')
+    environment = dict(PATH=os.environ['PATH'], PYTHONUTF8='1')
+    assert output_of('make', 'demo', *variables, cwd=checkout, env=environment) == ascii(expected)
+    assert not (checkout / 'marker').exists()
