@@ -1,0 +1,29 @@
+"""Convert a YOLOv8 detector that Ultralytics saved into a checkpoint for our YOLOv8."""
+
+import argparse
+from pathlib import Path
+
+from mine_mm.errors import UserError
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument('weights', type=Path, help='a YOLOv8 detection model, such as yolov8n.pt or best.pt')
+    parser.add_argument('--out', type=Path, required=True, metavar='FILE.pth', help='the checkpoint to write')
+
+
+def run(args: argparse.Namespace) -> int:
+    weights, out = args.weights.expanduser(), args.out.expanduser()
+    if out.is_dir():
+        raise UserError(f'--out {out} is a folder. Name a file, such as {out / weights.stem}.pth.')
+    if out.exists() and weights.exists() and out.samefile(weights):
+        raise UserError(f'--out {out} is the input, which would be lost. Name another file.')
+
+    from mine_mm.det.ultralytics_weights import convert
+    from mine_mm.engine.checkpoints import write_checkpoint
+
+    checkpoint = convert(weights)
+    write_checkpoint(checkpoint, out)
+    meta = checkpoint['meta']
+    print(f'Wrote {out}: YOLOv8{meta["model_scale"]}, {len(meta["dataset_meta"]["classes"])} classes.')
+    print('Ultralytics publishes its weights under AGPL-3.0. Converting them does not change their licence.')
+    return 0
