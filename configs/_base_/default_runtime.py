@@ -3,8 +3,6 @@ runner_type = 'UnresolvedConfig'
 
 # `--data`, `--classes`, `--skip-bad` and the split lists set these keys.
 data = dict(root=None, classes=None)
-# A transform that degrades each image as it is loaded, such as dict(type='LowLightSynthesis').
-degradation = None
 
 default_hooks = dict(logger=dict(type='LoggerHook', interval=20), checkpoint=dict(type='LastAndBestHook'))
 env_cfg = dict(cudnn_benchmark=False, dist_cfg=dict(backend='nccl'))

@@ -43,7 +43,7 @@ class DetectionMetric(BaseMetric):
         present = [scores for scores in classes if scores.num_objects]
         threshold = best_threshold(classes) if self.threshold is None else self.threshold
         ap = np.mean([scores.ap_by_iou for scores in present] or [np.zeros(10)], axis=0)
-        precision, recall, f1 = np.mean([scores.at(threshold) for scores in present] or [np.zeros(3)], axis=0)
+        precision, recall, f1 = np.mean([np.array(scores.at(threshold)) for scores in present] or [np.zeros(3)], axis=0)
         means = {
             'mAP50-95': ap.mean(),
             'mAP50': ap[0],

@@ -53,7 +53,7 @@ def write_report(
 def _class_row(scores: ClassScores, threshold: float) -> dict[str, Any]:
     ap = scores.ap_by_iou
     titles = ('precision', 'recall', 'F1', 'best threshold', 'AP50', 'AP75', 'AP50-95')
-    values = (*scores.at(threshold), best_threshold([scores]), ap[0], ap[5], ap.mean())
+    values: tuple[Any, ...] = (*scores.at(threshold), best_threshold([scores]), ap[0], ap[5], ap.mean())
     known = {title: float(value) if scores.num_objects else None for title, value in zip(titles, values, strict=True)}
     return {'objects': scores.num_objects, **known}
 

@@ -4,6 +4,9 @@ from pathlib import Path
 from typing import Any
 
 from mmengine.config import Config
+from mmengine.hooks import Hook
+from mmengine.registry import HOOKS
+from mmengine.runner import Runner
 
 from mine_mm.errors import UserError
 
@@ -38,11 +41,19 @@ def check_resumable(config: Config, path: Path) -> None:
             )
 
 
-def check_starting_weights(config: Config) -> None:
+def _starting_checkpoint(config: Config) -> dict:
     start = config.get('load_from')
-    checkpoint = open_checkpoint(start) if start and '://' not in start else dict(state_dict={})
+    return open_checkpoint(start) if start and '://' not in start else dict(state_dict={})
+
+
+def check_starting_weights(config: Config) -> None:
+    checkpoint = _starting_checkpoint(config)
     if change := _class_change(config, checkpoint):
-        say(f'{start} {change}, so the classes are learnt anew.')
+        say(f'{config.load_from} {change}, so the classes are learnt anew.')
+    _check_frozen_enhancer(config, checkpoint)
+
+
+def _check_frozen_enhancer(config: Config, checkpoint: dict) -> None:
     enhancer = config.model.get('enhancer')
     has_weights = _at(enhancer, 'checkpoint') or any(key.startswith('enhancer.') for key in checkpoint['state_dict'])
     if enhancer and enhancer.get('frozen', True) and not has_weights:
@@ -50,3 +61,12 @@ def check_starting_weights(config: Config) -> None:
             'The enhancer is frozen but has no weights. Train it first, with `mine-mm train lienet_cpu --data PATH`, '
             'and add --enhancer work_dirs/lienet_cpu/last.pth.'
         )
+
+
+@HOOKS.register_module()
+class FrozenEnhancerCheckHook(Hook):
+    """Keeps a stock script from training behind a frozen enhancer that has only random weights."""
+
+    def before_train(self, runner: Runner) -> None:
+        if runner.iter == 0:
+            _check_frozen_enhancer(runner.cfg, _starting_checkpoint(runner.cfg))

@@ -43,7 +43,7 @@ def joined(config: Config, launcher: str) -> Iterator[None]:
 
 def for_this_machine(config: Config) -> Config:
     """A copy for the runner, with what holds only for these processes and so stays out of the recorded config."""
-    config = config.copy()
+    config = Config(config.to_dict(), filename=config.filename, format_python_code=False)  # or each save runs yapf
     config.default_hooks = {**config.default_hooks, 'progress': dict(type='ProgressHook')}
     if is_distributed():  # or every process would draw the same augmentations
         config.randomness = {**config.get('randomness', dict(seed=None)), 'diff_rank_seed': True}

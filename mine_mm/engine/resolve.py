@@ -126,6 +126,8 @@ def resolve_components(config: Config) -> None:
         if isinstance(stock.get('save_best'), str) and stock['save_best'] != 'auto' and not names_data(config):
             hooks['checkpoint'].update(metric=stock['save_best'], rule=stock.get('rule'))
     hooks.setdefault('curves', dict(type='CurvesHook'))
+    if 'enhancer' in config.model:
+        hooks.setdefault('enhancer', dict(type='FrozenEnhancerCheckHook'))
 
 
 def write_config(config: Config, path: Path) -> None:

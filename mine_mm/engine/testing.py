@@ -43,8 +43,13 @@ def test(
     checkpoint = open_checkpoint(checkpoint_path)
     if out and out.suffix not in ('.pkl', '.pickle'):
         raise UserError(f'--out takes a .pkl file, and {out} is not one.')
-    trained_with = stamp_of(checkpoint).get('config', {}).get('resolved_with', {})
-    config = load_config(config_name, overrides, image_size=trained_with.get('image_size'))
+    trained = stamp_of(checkpoint).get('config', {})
+    config = load_config(config_name, overrides, image_size=trained.get('resolved_with', {}).get('image_size'))
+    if (scope := trained.get('default_scope')) not in (None, config.get('default_scope')):
+        raise UserError(
+            f"The weights in {checkpoint_path} are an {scope} model's and do not fit {config.filename}. "
+            'Use the config.py beside them.'
+        )
     if not config.get('test_dataloader'):
         raise UserError(f'{config.filename} sets no test_dataloader, so it cannot test. Inherit from one that does.')
     default = Path('work_dirs', 'test', f'{checkpoint_path.absolute().parent.name}_{checkpoint_path.stem}')

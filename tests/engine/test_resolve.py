@@ -78,6 +78,15 @@ def test_a_stock_runner_stops_on_an_unresolved_config_and_names_the_command():
         RUNNERS.build(Config.fromfile(config_root() / 'yolov8/yolov8_n_cpu.py'))
 
 
+def test_a_stock_runner_refuses_a_frozen_enhancer_without_weights(resolve, tiny, tmp_path):
+    from mmengine.runner import Runner
+
+    config = resolve('lienet_yolov8_n_cpu', *tiny)
+    config.work_dir = str(tmp_path / 'run')
+    with pytest.raises(UserError, match='frozen but has no weights'):
+        Runner.from_cfg(config).train()
+
+
 def test_the_papers_recipe(resolve):
     config = resolve('lienet_yolov8-hfe_s_300e')
     optimizer, enhancer = config.optim_wrapper.optimizer, config.model.enhancer

@@ -7,6 +7,7 @@ import subprocess
 import sys
 
 import pytest
+import torch
 
 from mine_mm.engine.checkpoints import open_checkpoint, stamp_of, write_checkpoint
 
@@ -80,36 +81,34 @@ def test_a_detection_run_with_an_enhancer_does_not_import_mmagic(stage_one, scen
 
 
 @pytest.mark.skipif(not shutil.which('bash'), reason='the launchers are bash scripts')
-def test_two_processes_train_and_score_an_odd_set_as_one_does(mine_mm, repository, stage_one, scenes, tmp_path):
+def test_two_processes_train_and_score_an_odd_set_as_one_does(mine_mm, repository, stage_one, scenes, tiny, tmp_path):
     def launch(script, *words):
         with socket.create_server(('127.0.0.1', 0)) as server:
             port = server.getsockname()[1]
-        environment = dict(os.environ, PYTHON=sys.executable, PORT=str(port), CUDA_VISIBLE_DEVICES='')
+        environment = dict(
+            os.environ, PYTHON=sys.executable, PORT=str(port), CUDA_VISIBLE_DEVICES='', OMP_NUM_THREADS='1'
+        )
         subprocess.run(
             ['bash', repository / 'tools' / script, *map(str, words)], env=environment, check=True, timeout=600
         )
 
     run, two, one = (tmp_path / name for name in ('run', 'two', 'one'))
-    quick = ['--image-size', 64, '--batch-size', 4, '--epochs', 40, '--enhancer', stage_one / 'last.pth']
-    settings = ['--cfg-options', 'default_hooks.checkpoint.interval=40', 'train_cfg.val_interval=40']
-    launch(
-        'dist_train.sh',
-        CONFIG,
-        2,
-        '--data',
-        scenes,
-        '--work-dir',
-        run,
-        *quick,
-        *settings,
-        'param_scheduler.0.min_steps=5',
-    )
-    assert open_checkpoint(run / 'last.pth')['meta']['iter'] == 40  # each process takes half of the eight images
-    launch('dist_test.sh', CONFIG, run / 'last.pth', 2, '--data', scenes, '--work-dir', two)
-    assert mine_mm('test', CONFIG, run / 'last.pth', '--data', scenes, '--work-dir', one) == 0
-    assert metrics_in(one)['metrics']['mAP50'] > 0
-    for name, row in metrics_in(one)['classes'].items():
-        assert metrics_in(two)['classes'][name] == pytest.approx(row, abs=1e-5)
+    launch('dist_train.sh', CONFIG, 2, '--data', scenes, '--work-dir', run, '--enhancer', stage_one / 'last.pth', *tiny)
+    assert open_checkpoint(run / 'last.pth')['meta']['iter'] == 2  # each process takes half of the eight images
+
+    # So short a training finds nothing true. Some of its own detections, as labels, give scores between 0 and 1.
+    data = shutil.copytree(scenes, tmp_path / 'data')
+    flags = ['--data', data, '--cfg-options', 'model.test_cfg.score_thr=0.0', 'test_dataloader.batch_size=1']
+    assert mine_mm('test', CONFIG, run / 'last.pth', '--work-dir', one, '--out', tmp_path / 'all.pkl', *flags) == 0
+    for number, row in enumerate(pickle.loads((tmp_path / 'all.pkl').read_bytes())):
+        found = row['pred_instances']
+        x1, y1, x2, y2 = (found['bboxes'][number] / torch.tensor([384, 288] * 2)).tolist()
+        label = f'{int(found["labels"][number])} {(x1 + x2) / 2} {(y1 + y2) / 2} {x2 - x1} {y2 - y1}'
+        (data / f'labels/test/test_{number:04d}.txt').write_text(label)
+    launch('dist_test.sh', CONFIG, run / 'last.pth', 1, '--work-dir', one, *flags)
+    launch('dist_test.sh', CONFIG, run / 'last.pth', 2, '--work-dir', two, *flags)
+    assert 0 < metrics_in(one)['metrics']['mAP50'] < 1
+    assert metrics_in(two) == metrics_in(one)
 
 
 @pytest.mark.skipif(not shutil.which('bash'), reason='the launchers are bash scripts')

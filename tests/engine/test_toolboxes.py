@@ -53,10 +53,12 @@ val_dataloader = test_dataloader = dict(loader, dataset=dict(pipeline=[load, res
 @pytest.fixture
 def segmentation(tmp_path):
     rng = np.random.default_rng(0)
+    data = tmp_path / 'data'
+    data.mkdir()
     for name in 'ab':
-        Image.fromarray(rng.integers(0, 255, (32, 32, 3), np.uint8)).save(tmp_path / f'{name}.jpg')
-        Image.fromarray(rng.integers(0, 2, (32, 32), np.uint8)).save(tmp_path / f'{name}.png')
-    (tmp_path / 'seg.py').write_text(SEGMENTATION.replace('ROOT', repr(str(tmp_path))), encoding='utf-8')
+        Image.fromarray(rng.integers(0, 255, (32, 32, 3), np.uint8)).save(data / f'{name}.jpg')
+        Image.fromarray(rng.integers(0, 2, (32, 32), np.uint8)).save(data / f'{name}.png')
+    (tmp_path / 'seg.py').write_text(SEGMENTATION.replace('ROOT', repr(str(data))), encoding='utf-8')
     return tmp_path / 'seg.py'
 
 
