@@ -22,6 +22,7 @@ def run(args: argparse.Namespace) -> int:
     from mine_mm.engine.checkpoints import write_checkpoint
 
     checkpoint = convert(weights)
+    out.parent.mkdir(parents=True, exist_ok=True)
     write_checkpoint(checkpoint, out)
     meta = checkpoint['meta']
     print(f'Wrote {out}: YOLOv8{meta["model_scale"]}, {len(meta["dataset_meta"]["classes"])} classes.')

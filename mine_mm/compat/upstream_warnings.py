@@ -1,10 +1,13 @@
-"""The toolboxes and what they depend on use names that torch deprecates, and warn of it in every run."""
+"""The toolboxes and what they depend on use deprecated names, and warn of it in every run."""
 
 import warnings
 
 MESSAGES = (
     r'`?torch\.utils\._pytree\._register_pytree_node`? is deprecated',  # transformers and diffusers
     r'torch\.meshgrid: in an upcoming release',  # mmdet's prior generators
+    r'`torch\.jit\.script` is deprecated',  # The rest come with importing mmagic's models.
+    r'Importing from timm\.models\.\w+ is deprecated',
+    r'Overwriting tiny_vit_\w+ in registry',
 )
 
 

@@ -118,9 +118,9 @@ def test_the_converted_model_loads_in_full_and_gives_the_same_outputs(save, tmp_
     images, theirs = torch.rand(4, 3, 96, 128), mock_model()
     run(theirs.model, images)  # With fitted batch norms, every layer sways the outputs.
     path = save(model=theirs.half(), ema=None, train_args=dict(project=Path('runs'), counts=defaultdict(list, a=[1])))
-    assert main(['convert', str(path), '--out', str(tmp_path / 'out.pth')]) == 0
+    assert main(['convert', str(path), '--out', str(tmp_path / 'new/out.pth')]) == 0
 
-    checkpoint = open_checkpoint(tmp_path / 'out.pth')
+    checkpoint = open_checkpoint(tmp_path / 'new/out.pth')
     assert checkpoint['meta']['dataset_meta']['classes'] == CLASSES
     assert 'format_version' in stamp_of(checkpoint)
     config = Config.fromfile(config_root() / '_base_/models/yolov8.py').model
