@@ -1,9 +1,10 @@
 PYTHON ?= python3
 
-# DATA and EPOCHS reach the recipe through the environment, so neither make nor the shell interprets them.
+# TASK, DATA and EPOCHS reach the recipe through the environment, so neither make nor the shell interprets them.
+override TASK := $(value TASK)
 override DATA := $(value DATA)
 override EPOCHS := $(value EPOCHS)
-export DATA EPOCHS
+export TASK DATA EPOCHS
 
 .PHONY: install test demo lint test-classic
 
@@ -13,7 +14,7 @@ test: install
 	.venv/bin/python -m pytest
 
 demo: install
-	@.venv/bin/python tools/demo.py $${DATA:+--data "$$DATA"} $${EPOCHS:+--epochs "$$EPOCHS"}
+	@.venv/bin/python tools/demo.py $${TASK:+--task "$$TASK"} $${DATA:+--data "$$DATA"} $${EPOCHS:+--epochs "$$EPOCHS"}
 
 lint: install
 	.venv/bin/ruff check .

@@ -3,7 +3,6 @@
 import argparse
 import json
 import tempfile
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -25,24 +24,24 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         '--sheet', type=Path, metavar='FILE', help='where to draw samples (default: work_dirs/check/<folder>.jpg)'
     )
     parser.add_argument('--seed', type=int, default=0, help='seed of a validation split that has to be made')
+    parser.add_argument('--sequences', action='store_true', help='check that the images are frames that can be fused')
     add_data_options(parser)
 
 
 def run(args: argparse.Namespace) -> int:
     """Print the report. The exit code is 1 if it lists any problem."""
     from rich.console import Console
-    from rich.progress import track
 
     from mine_mm.data.images import write_image
     from mine_mm.data.summary import read_any_data, sample_sheet, summarise
 
-    messages = Console(stderr=True)
-    progress = partial(track, console=messages, transient=True, disable=not messages.is_terminal)
-    index = read_any_data(
-        args.data, classes=args.classes, split_lists=split_lists(args), seed=args.seed, progress=progress
-    )
-    sheet_file = _sheet_file(args.sheet, index.root) if args.sheet or not args.json else None
-    summary = summarise(index, progress)
+    from .bars import counting
+
+    settings = dict(classes=args.classes, split_lists=split_lists(args), seed=args.seed, sequences=args.sequences)
+    with counting('Checking') as (progress, _):
+        index = read_any_data(args.data, progress=progress, **settings)
+        sheet_file = _sheet_file(args.sheet, index.root) if args.sheet or not args.json else None
+        summary = summarise(index, progress)
     console = Console(markup=False, emoji=False, highlight=False)
     if args.json:
         print(json.dumps(summary, indent=2))
@@ -87,6 +86,11 @@ def _print_figures(console: 'Console', root: Path, summary: dict[str, Any]) -> N
             column.justify = 'right'
         if table.row_count:
             console.print(table)
+    if frames := summary['frames']:
+        print(
+            f'{frames["sequences"]:,} sequence(s). Of the frames without a label file, {frames["negatives"]:,} are '
+            f'negatives and {frames["context"]:,} are only context.'
+        )
     if light := summary['brightness']:
         print(
             f'Mean grey level (0 to 255) of {light["images_measured"]} images: median {light["median"]:.0f}, from '

@@ -14,6 +14,8 @@ COMMANDS = {
     'test': 'score a checkpoint',
     'config': "write a resolved config, for the toolboxes' own scripts",
     'check': 'show what a data folder holds and what is wrong with it',
+    'frames': 'cut a video into frames for labelling',
+    'fuse': 'write fused frames from a video or a folder',
     'convert': 'turn a YOLOv8 .pt file into a checkpoint',
 }
 

@@ -28,6 +28,12 @@ def positive(text: str) -> int:
     return int(text)
 
 
+def seconds(text: str) -> float:
+    if not 0 < (value := float(text)) < 1e6:
+        raise argparse.ArgumentTypeError(f'{text!r} is not a time in seconds above 0')
+    return value
+
+
 def _absolute(text: str) -> str:
     return text if '://' in text else str(Path(text).expanduser().absolute())
 

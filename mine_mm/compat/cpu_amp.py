@@ -11,15 +11,21 @@ from mmengine.registry import OPTIM_WRAPPERS
 from torch import nn
 
 
-class CpuAmpOptimWrapper(OptimWrapper):
-    """Mixed precision on a CPU: always bfloat16, which has the range of float32 and so needs no loss scaling.
+def has_fast_bfloat16() -> bool:
+    """Whether the processor computes in bfloat16. Elsewhere torch emulates it, and torch 2.1 cannot tell."""
+    return bool(getattr(torch.cpu, '_is_avx512_bf16_supported', bool)())
 
+
+class CpuAmpOptimWrapper(OptimWrapper):
+    """Mixed precision on a CPU: bfloat16, which has the range of float32 and so needs no loss scaling.
+
+    Unless `dtype` insists, it stays in float32 where that is faster.
     It takes ``AmpOptimWrapper``'s settings and saved state, so that a GPU run's config and checkpoint work unchanged.
     """
 
     def __init__(self, loss_scale: object = None, dtype: object = None, use_fsdp: bool = False, **kwargs: Any) -> None:
         super().__init__(**kwargs)
-        self.autocast = dtype not in ('float32', torch.float32)
+        self.autocast = has_fast_bfloat16() if dtype is None else dtype not in ('float32', torch.float32)
 
     @contextmanager
     def optim_context(self, model: nn.Module) -> Iterator[None]:
@@ -31,6 +37,6 @@ class CpuAmpOptimWrapper(OptimWrapper):
 
 
 def repair() -> None:
-    """On a machine with no accelerator, make ``type='AmpOptimWrapper'`` build the CPU's."""
-    if get_device() == 'cpu':
+    """On a machine with no accelerator that it accepts, make ``type='AmpOptimWrapper'`` build the CPU's."""
+    if get_device() in ('cpu', 'mps'):
         OPTIM_WRAPPERS.register_module('AmpOptimWrapper', force=True, module=CpuAmpOptimWrapper)

@@ -15,7 +15,7 @@ _SKIPPED_FOLDERS = frozenset(
 _KINDS = {
     **dict.fromkeys(IMAGE_SUFFIXES, 'image'),
     **dict.fromkeys(['.heic', '.heif', '.avif', '.gif', '.dng', '.ppm', '.pgm', '.jp2'], 'other image'),
-    **{f'.{kind}': kind for kind in ('txt', 'names', 'xml', 'json', 'yaml')},
+    **{f'.{kind}': kind for kind in ('txt', 'names', 'xml', 'json', 'yaml', 'csv')},
     '.yml': 'yaml',
 }
 

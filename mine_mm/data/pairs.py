@@ -3,9 +3,10 @@
 import re
 from collections import defaultdict
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 
-from mine_mm.data.detection import claim_labelled
+from mine_mm.data.labelled_splits import divide_labelled
 from mine_mm.data.labels.base import LabelSet
 from mine_mm.data.labels.discovery import open_data
 from mine_mm.data.listing import Listing
@@ -13,7 +14,7 @@ from mine_mm.data.lookup import ImageFinder
 from mine_mm.data.naming import CLEAN_WORDS, DEGRADED_WORDS, IMAGE_WORDS, fold, split_named, without_words, words
 from mine_mm.data.records import DataIndex, ImagePair, Problem, Progress, no_progress
 from mine_mm.data.split_sources import claim_splits
-from mine_mm.data.splits import divide, inspect_images, make_index
+from mine_mm.data.splits import choose_validation, divide, inspect_images, make_index
 from mine_mm.errors import UserError
 
 _SIDE_WORDS = DEGRADED_WORDS | CLEAN_WORDS
@@ -38,15 +39,15 @@ def index_images(
     if not listing.images:
         raise UserError(f'{listing.root} has no JPEG, PNG, BMP, TIFF or WebP images. Give the folder that holds them.')
     candidates = {} if labels else _pair(listing)
+    references = {image: found[0] for image, found in candidates.items() if len(found) == 1}
     if labels:
-        claims = claim_labelled(listing, labels, split_lists)
+        division = divide_labelled(listing, labels, None, split_lists, seed, progress, sequences=False).division
     else:
         images = list(candidates) or listing.images
         finder = ImageFinder(listing.root, images, _scene if candidates else str)
         claims = claim_splits(listing, images, finder, split_lists)
         claims.add_rest(images, listing)
-    references = {image: found[0] for image, found in candidates.items() if len(found) == 1}
-    division = divide(claims, listing, seed, progress, references)
+        division = divide(claims, listing, seed, progress, partial(choose_validation, references, listing.root, seed))
     wanted = {references[image] for image in division.facts if image in references}
     facts = inspect_images(wanted, listing.report, progress) if wanted else {}
 

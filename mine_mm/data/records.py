@@ -3,9 +3,12 @@
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
 from mine_mm.errors import UserError
+
+if TYPE_CHECKING:
+    from mine_mm.data.sequences import Sequences
 
 
 def printable(text: object) -> str:
@@ -98,6 +101,7 @@ class DataIndex(Generic[Record]):
     `problems` need the user's decision, `notes` say what reading decided, and `overlaps` are images that lay in two
     splits and were kept in one. `left_out` holds, by split, the records that a problem or an overlap removed. They are
     for counting only: the size of an image that could not be read is 0, and its boxes are as the label file has them.
+    Where the images are frames, `sequences` holds their order, and `frame_counts` what became of the unlabelled ones.
     """
 
     root: Path
@@ -109,3 +113,5 @@ class DataIndex(Generic[Record]):
     notes: list[str] = field(default_factory=list)
     overlaps: list[Problem] = field(default_factory=list)
     left_out: dict[str, list[Record]] = field(default_factory=dict)
+    sequences: 'Sequences | None' = None
+    frame_counts: dict[str, int] | None = None

@@ -3,8 +3,9 @@
 import hashlib
 import os
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from mine_mm.data.images import ImageFacts, inspect_image
@@ -37,12 +38,26 @@ def inspect_images(images: Iterable[Path], report: Report, progress: Progress) -
     return facts
 
 
+Choice = Callable[[set[Path], Mapping[Path, Hashable]], set[Path]]
+"""Picks validation images from training images, given a key that only copies share."""
+
+
 def divide(
-    claims: Claims, listing: Listing, seed: int, progress: Progress, references: Mapping[Path, Path] | None = None
+    claims: Claims,
+    listing: Listing,
+    seed: int,
+    progress: Progress,
+    choose: Choice | None = None,
+    *,
+    facts: dict[Path, ImageFacts] | None = None,
 ) -> Division:
-    """Check the claimed images, keep each in one split, and take a validation split from `train` if there is none."""
+    """Check the claimed images, keep each in one split, and take a validation split from `train` if there is none.
+
+    `facts` are those of the sound images, where the caller has checked them already.
+    """
     report = listing.report
-    facts = inspect_images(set().union(*claims.splits.values()), report, progress)
+    if facts is None:
+        facts = inspect_images(set().union(*claims.splits.values()), report, progress)
     contents = _contents(facts)
     splits = {split: claims.splits[split] & facts.keys() for split in SPLITS if split in claims.splits}
     _drop_repeated_splits(splits, claims.named, contents, report)
@@ -50,7 +65,7 @@ def divide(
     _separate(splits, removed, claims.named, contents, report)
     was_made = False
     if splits.get('train') and not splits.get('val') and not ('val' in claims.named and not claims.splits['val']):
-        splits['val'] = _choose_validation(splits['train'], contents, references or {}, listing.root, seed)
+        splits['val'] = (choose or partial(choose_validation, {}, listing.root, seed))(splits['train'], contents)
         splits['train'] -= splits['val']
         was_made = bool(splits['val'])
         report.notes.append(
@@ -153,18 +168,19 @@ def _separate(
     report.note({overlap.file for overlap in report.overlaps}, 'Images that appear in two splits are used in only one')
 
 
-def _choose_validation(
-    images: set[Path], contents: Mapping[Path, Hashable], references: Mapping[Path, Path], root: Path, seed: int
+def choose_validation(
+    scenes: Mapping[Path, Path], root: Path, seed: int, images: set[Path], contents: Mapping[Path, Hashable]
 ) -> set[Path]:
-    """A fifth, by a hash of the names. Copies, Roboflow's variants of a picture and one scene's pairs stay together."""
+    """A fifth, by a hash of the names. Copies, Roboflow's variants and one scene's images stay together."""
     names: dict[Hashable, str] = {}
     families = defaultdict(list)
     for image in sorted(images, key=str):
-        name = _relative(references.get(image, image), root).partition('.rf.')[0]
+        name = _relative(scenes.get(image, image), root).partition('.rf.')[0]
         families[names.setdefault(contents[image], name)].append(image)
     chosen: set[Path] = set()
-    for name in sorted(families, key=lambda name: hashlib.sha256(os.fsencode(f'{seed}/{name}')).digest())[:-1]:
+    for name in sorted(families, key=lambda name: hashlib.sha256(os.fsencode(f'{seed}/{name}')).digest()):
         if len(chosen) >= max(1, round(len(images) * VALIDATION_SHARE)):
             break
-        chosen.update(families[name])
+        if 2 * (len(chosen) + len(families[name])) <= len(images):
+            chosen.update(families[name])
     return chosen

@@ -29,12 +29,13 @@ def read_any_data(
     classes: Sequence[str] | None = None,
     split_lists: Mapping[str, Path] | None = None,
     seed: int = 0,
+    sequences: bool = False,
     progress: Progress = no_progress,
 ) -> DataIndex[Any]:
     """Boxes if the folder has labels, or else pairs or images alone."""
     listing, labels = open_data(root, progress)
-    if labels is not None or classes:
-        return index_labels(listing, labels, classes, split_lists, seed, progress)
+    if labels is not None or classes or sequences:
+        return index_labels(listing, labels, classes, split_lists, seed, progress, sequences=sequences)
     listing.report.notes.append('There are no box labels, so this can train an enhancer but not a detector.')
     return index_images(listing, None, split_lists, seed, progress)
 
@@ -55,6 +56,7 @@ def summarise(index: DataIndex[Any], progress: Progress = no_progress) -> dict[s
         ],
         'notes': index.notes,
         'split_was_made': index.split_was_made,
+        'frames': index.frame_counts,
         'box_sizes': _box_sizes(index),
         'brightness': _brightness(levels),
     }

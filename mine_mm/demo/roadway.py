@@ -29,7 +29,7 @@ def _rock(rng: np.random.Generator) -> np.ndarray:
     )
 
 
-def _draw_roadway(rng: np.random.Generator) -> np.ndarray:
+def draw_roadway(rng: np.random.Generator) -> np.ndarray:
     """Steel arches that recede to a vanishing point, over a floor with rails."""
     far_x, far_y = WIDTH * rng.uniform(0.35, 0.65), HEIGHT * rng.uniform(0.42, 0.52)
     image = np.empty((HEIGHT, WIDTH, 3), np.uint8)
@@ -56,7 +56,7 @@ def _draw_bolt(image: np.ndarray, x: float, y: float, size: float) -> Box:
     return Box('anchor bolt', x - size, y - size, x + size, y + size)
 
 
-def _draw_worker(image: np.ndarray, rng: np.random.Generator, x: float, feet: float, unit: float) -> list[Box]:
+def draw_worker(image: np.ndarray, rng: np.random.Generator, x: float, feet: float, unit: float) -> list[Box]:
     """A figure ten units tall, most often in a helmet."""
 
     def at(across: float, up: float) -> tuple[int, int]:
@@ -80,7 +80,7 @@ def _draw_worker(image: np.ndarray, rng: np.random.Generator, x: float, feet: fl
     return [Box('worker', *at(-reach - 0.35, top), *at(reach + 0.35, 0)), *boxes]
 
 
-def _draw_lamp(image: np.ndarray, x: float, y: float, size: float) -> Box:
+def draw_lamp(image: np.ndarray, x: float, y: float, size: float) -> Box:
     """A lit lamp with its glare, drawn on the darkened picture."""
     glare = 110 * lamp_light(image.shape, (x / WIDTH, y / HEIGHT), reach=1.5 * size / WIDTH, ambient=0)
     image[:] = (image + glare * (0.8, 0.95, 1)).clip(0, 255)
@@ -90,19 +90,28 @@ def _draw_lamp(image: np.ndarray, x: float, y: float, size: float) -> Box:
 
 def draw_scene(rng: np.random.Generator) -> tuple[np.ndarray, list[Box]]:
     """A dark BGR picture and its boxes. Objects stand in separate lanes, so that none hides another."""
-    image, boxes = _draw_roadway(rng), []
+    image, boxes = draw_roadway(rng), []
     for lane in rng.choice(7, rng.integers(1, 5), replace=False):
         x, y = (lane + rng.uniform(0.35, 0.65)) * WIDTH / 7, rng.uniform(0.22, 0.3) * HEIGHT
         boxes.append(_draw_bolt(image, x, y, rng.uniform(10, 16)))
     for lane in rng.choice(4, rng.integers(0, 4), replace=False):
         x, unit = (lane + rng.uniform(0.42, 0.58)) * WIDTH / 4, rng.uniform(11, 16)
-        boxes += _draw_worker(image, rng, x, HEIGHT * rng.uniform(0.92, 0.99) - 3 * (16 - unit), unit)
+        boxes += draw_worker(image, rng, x, HEIGHT * rng.uniform(0.92, 0.99) - 3 * (16 - unit), unit)
 
     lanes = rng.choice(3, rng.integers(1, 3), replace=False)
     lamps = [((lane + rng.uniform(0.2, 0.8)) * WIDTH / 3, rng.uniform(0.05, 0.11) * HEIGHT) for lane in lanes]
     light = np.max([lamp_light(image.shape, (x / WIDTH, y / HEIGHT), 0.45, ambient=0.15) for x, y in lamps], axis=0)
     image = darken_by_exposure(image, rng, exposure=light * 2 ** -rng.uniform(3.5, 6), full_well=20000, read_noise=2)
-    return image, boxes + [_draw_lamp(image, x, y, rng.uniform(12, 18)) for x, y in lamps]
+    return image, boxes + [draw_lamp(image, x, y, rng.uniform(12, 18)) for x, y in lamps]
+
+
+def write_yolo_file(file: Path, boxes: list[Box], classes: tuple[str, ...]) -> None:
+    rows = [
+        f'{classes.index(box.label)} {(box.x1 + box.x2) / 2 / WIDTH:.5f} {(box.y1 + box.y2) / 2 / HEIGHT:.5f} '
+        f'{(box.x2 - box.x1) / WIDTH:.5f} {(box.y2 - box.y1) / HEIGHT:.5f}\n'
+        for box in boxes
+    ]
+    file.write_text(''.join(rows), encoding='utf-8')
 
 
 def write_roadway_data(folder: Path, counts: dict[str, int], *, seed: int = 0) -> None:
@@ -114,10 +123,5 @@ def write_roadway_data(folder: Path, counts: dict[str, int], *, seed: int = 0) -
         for number in range(count):
             image, boxes = draw_scene(rng)
             write_image(folder / 'images' / split / f'{split}_{number:04d}.jpg', image)
-            rows = [
-                f'{CLASSES.index(box.label)} {(box.x1 + box.x2) / 2 / WIDTH:.5f} {(box.y1 + box.y2) / 2 / HEIGHT:.5f} '
-                f'{(box.x2 - box.x1) / WIDTH:.5f} {(box.y2 - box.y1) / HEIGHT:.5f}\n'
-                for box in boxes
-            ]
-            (folder / 'labels' / split / f'{split}_{number:04d}.txt').write_text(''.join(rows), encoding='utf-8')
+            write_yolo_file(folder / 'labels' / split / f'{split}_{number:04d}.txt', boxes, CLASSES)
     (folder / 'classes.txt').write_text('\n'.join(CLASSES) + '\n', encoding='utf-8')

@@ -12,6 +12,8 @@ from mine_mm.data.detection import read_detection_data
 from mine_mm.data.images import read_image
 from mine_mm.data.records import LabelledImage
 from mine_mm.engine.datasets import FolderDataset
+from mine_mm.errors import UserError
+from mine_mm.imaging.fusion import Fusion
 
 
 @DATASETS.register_module()
@@ -20,9 +22,22 @@ class LabelledImages(FolderDataset):
 
     Images without boxes are kept. A transform with `extra_samples` finds that many other random samples, which have
     passed the steps before it, under `mix_results`.
+
+    Args:
+        fusion: An `EntropyFrameFusion`, through which each image is loaded. It is kept out of `pipeline` because
+            prediction borrows that list, and passes one image.
     """
 
     reader = staticmethod(read_detection_data)
+
+    def __init__(self, *, pipeline: Sequence[Any] = (), fusion: dict | None = None, **settings: Any) -> None:
+        self.fusion = Fusion.from_setting(fusion) if fusion else None
+        if fusion and pipeline:
+            loader = pipeline[0]
+            if 'Load' not in str(loader.get('type')):
+                raise UserError(f'Fusion takes the place of loading, but the pipeline starts with {loader}. Mend it.')
+            pipeline = [dict(loader, source=fusion) if loader['type'] == 'LoadFittedImage' else fusion, *pipeline[1:]]
+        super().__init__(pipeline=pipeline, **settings)
 
     def load_data_list(self) -> list[dict]:
         self._labels = {name: label for label, name in enumerate(self.metainfo['classes'])}
@@ -34,7 +49,11 @@ class LabelledImages(FolderDataset):
             for box in record.boxes
             if box.label in self._labels
         ]
-        return dict(img_path=str(record.image), width=record.width, height=record.height, instances=instances)
+        info = dict(img_path=str(record.image), width=record.width, height=record.height, instances=instances)
+        if self.fusion:
+            assert self.index.sequences, 'fusion needs data.sequences'
+            info['frames'] = [str(frame) for frame in self.index.sequences.window(record.image, self.fusion)]
+        return info
 
     def get_cat_ids(self, idx: int) -> list[int]:
         return [instance['bbox_label'] for instance in self.get_data_info(idx)['instances']]
@@ -56,11 +75,13 @@ class LabelledImages(FolderDataset):
 class LoadFittedImage(BaseTransform):
     """Load `img` with its longer side at `size`, and scale `instances` to match. It goes before `LoadAnnotations`.
 
-    Each loading process keeps the fitted images that it meets first, up to `cache_megabytes`.
+    Each loading process keeps the fitted images that it meets first, up to `cache_megabytes`. `source` is a transform
+    that makes the full-size image, in place of reading `img_path`.
     """
 
-    def __init__(self, size: int, *, cache_megabytes: float = 1000) -> None:
+    def __init__(self, size: int, *, cache_megabytes: float = 1000, source: dict | None = None) -> None:
         self.size = size
+        self.source = source and TRANSFORMS.build(source)
         self.room = cache_megabytes * 1e6
         self.cache: dict[str, np.ndarray] = {}
 
@@ -69,7 +90,9 @@ class LoadFittedImage(BaseTransform):
         fitted = tuple(max(side, 1) for side in mmcv.image.rescale_size((width, height), (self.size, self.size)))
         image = self.cache.get(results['img_path'])
         if image is None:
-            image = mmcv.imresize(read_image(results['img_path']), fitted)
+            image = mmcv.imresize(
+                self.source(results)['img'] if self.source else read_image(results['img_path']), fitted
+            )
             if image.nbytes <= self.room:
                 self.room -= image.nbytes
                 self.cache[results['img_path']] = image

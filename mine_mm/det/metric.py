@@ -16,6 +16,8 @@ from .scoring import ImageResult, above, best_threshold, score_classes
 class DetectionMetric(BaseMetric):
     """COCO's average precisions, with precision, recall and F1, as means over the classes that have objects.
 
+    An image with any detection raises an alarm. The two alarm rates are among the images with objects, and without.
+
     Args:
         threshold: The score at which precision, recall and F1 are taken. By default, the one with the best F1.
         out_dir: Where to leave the table for each class, the plots and the worst images.
@@ -55,8 +57,9 @@ class DetectionMetric(BaseMetric):
         metrics = {name: float(value) for name, value in means.items()} | {'threshold': threshold}
 
         kept = [above(result, threshold) for result in results]
-        if alarms := [len(result.scores) > 0 for result in kept if not len(result.true_labels)]:
-            metrics['false_alarm_rate'] = float(np.mean(alarms))  # among the images without objects
+        for name, has_objects in (('true_alarm_rate', True), ('false_alarm_rate', False)):
+            if alarms := [len(result.scores) > 0 for result in kept if bool(len(result.true_labels)) == has_objects]:
+                metrics[name] = float(np.mean(alarms))
         if self.out_dir:
             write_report(Path(self.out_dir), metrics, classes, kept)
         return metrics

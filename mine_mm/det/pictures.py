@@ -4,12 +4,14 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+import cv2
 import numpy as np
 import torch
 from mmdet.registry import HOOKS
 from mmengine.model import is_model_wrapper
 from mmengine.runner import Runner
 
+from mine_mm.data.images import read_image
 from mine_mm.engine.hooks.before_after import CELL_WIDTH, BeforeAfterHook, as_picture
 from mine_mm.imaging.draw import draw_boxes, resize_within
 
@@ -42,6 +44,10 @@ class DetectionPicturesHook(BeforeAfterHook):
         if enhanced := hasattr(model, 'enhancer'):
             rgb = before.flip(0)[None].to(model.input_scale) / 255
             after = model.enhance(rgb)[0].flip(0) * 255
+
+        if getattr(runner.test_dataloader.dataset, 'fusion', None):  # people read the real frame
+            before = after = torch.from_numpy(cv2.resize(read_image(sample.img_path), (width, height))).permute(2, 0, 1)
+            enhanced = False
 
         true, found = sample.gt_instances.numpy(), sample.pred_instances.numpy()
         found = found[found.scores >= self.threshold]

@@ -37,6 +37,8 @@ def write_report(
     lines = [[name, *map(_cell, row.values())] for name, row in rows.items()]
     lines.append(['all', *map(_cell, [sum(scores.num_objects for scores in classes), *overall])])
     caption = f'{len(results)} images. Precision, recall and F1 are at IoU 0.5 and score {metrics["threshold"]:.3f}.'
+    for key, kind in (('true_alarm_rate', 'with'), ('false_alarm_rate', 'without')):
+        caption += f' {metrics[key]:.1%} of the images {kind} objects raise an alarm.' if key in metrics else ''
     _show_table(folder / 'table.md', ['class', *rows[names[0]]], lines, caption)
 
     matches = confusions(results, len(names))

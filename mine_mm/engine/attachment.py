@@ -1,6 +1,7 @@
 """Putting an enhancer in front of a detector or a segmentor."""
 
 from collections.abc import Sequence
+from functools import reduce
 from typing import Any
 
 import torch
@@ -20,13 +21,14 @@ def find_padding(image: Tensor, colours: Tensor) -> Tensor:
     Padding is what a straight run of such a colour joins to the border, which covers letterboxes and mosaics. It is
     read from the pixels because an exported graph gets nothing else.
     """
-    distance = torch.stack([(image - colour[:, None, None]).abs().amax(1, keepdim=True) for colour in colours]).amin(0)
-    content = (distance > PADDING_TOLERANCE).int()
-    padding = torch.zeros_like(content, dtype=torch.bool)
-    for dim in (2, 3):
-        seen = content.cumsum(dim, dtype=torch.int32)
-        padding = padding | (seen == 0) | (seen - content == content.sum(dim, keepdim=True, dtype=torch.int32))
-    return padding
+    distances = (reduce(torch.maximum, (image - colour[:, None, None]).abs_().split(1, dim=1)) for colour in colours)
+    content = (reduce(torch.minimum, distances) > PADDING_TOLERANCE).float()
+    margins = []
+    for dim, shape in ((2, (-1, 1)), (3, (-1,))):
+        steps = torch.arange(1, image.shape[dim] + 1, dtype=torch.float, device=image.device).view(shape)
+        for ramp in (steps, steps.flip(0)):  # past the last of the content, from either side
+            margins.append(ramp > (content * ramp).amax(dim, keepdim=True))
+    return reduce(torch.logical_or, margins)
 
 
 class EnhancerMixin(nn.Module):

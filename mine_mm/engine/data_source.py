@@ -23,6 +23,7 @@ class DataSource:
     val_list: str | None = None
     test_list: str | None = None
     skip_bad: bool = False
+    sequences: bool = False
 
     @classmethod
     def from_setting(cls, setting: Mapping[str, Any]) -> 'DataSource':
@@ -32,7 +33,7 @@ class DataSource:
         if not setting.get('root'):
             raise UserError('No data is named. Add --data PATH, or set data.root in the config.')
         values = {key: value for key, value in setting.items() if value is not None}
-        for key in values.keys() - {'classes', 'skip_bad'}:
+        for key in values.keys() - {'classes', 'skip_bad', 'sequences'}:
             values[key] = str(Path(str(values[key])).expanduser().absolute())
         if 'classes' in values:
             names = values['classes']
@@ -55,7 +56,7 @@ def read_source(reader: Callable[..., DataIndex], source: DataSource) -> DataInd
     """Index the data. Problems stop the run, unless `skip_bad` is set."""
     if (reader, source) in indexes:
         return indexes[reader, source]
-    options = dict(classes=source.classes) if source.classes else {}
+    options = {key: value for key in ('classes', 'sequences') if (value := getattr(source, key))}
     index = reader(Path(source.root), split_lists=source.split_lists or None, progress=track, **options)
     if index.problems and not source.skip_bad:
         lines = [f'  {problem}' for problem in index.problems[:MOST_PROBLEMS_SHOWN]]

@@ -31,12 +31,16 @@ class FolderDataset(BaseDataset):
         steps = [*pipeline[:1], *([degradation] if degradation else []), *pipeline[1:]]
         super().__init__(pipeline=steps, **settings)
 
+    @property
+    def index(self) -> DataIndex:
+        return read_source(type(self).reader, self.source)
+
     def describe(self, record: Any) -> dict:
         """A record as the toolbox's transforms expect it."""
         raise NotImplementedError
 
     def load_data_list(self) -> list[dict]:
-        records = read_source(type(self).reader, self.source).splits.get(self.split)
+        records = self.index.splits.get(self.split)
         if not records:
             raise UserError(
                 f'{self.source.root} has no usable {self.split} images. Name some with --{self.split}-list.'

@@ -13,7 +13,13 @@ from mine_mm.errors import UserError
 from .checkpoints import classes_of, open_checkpoint, stamp_of
 from .console import say
 
-FIXED_FOR_A_RUN = ('train_cfg.max_epochs', 'train_cfg.max_iters', 'train_dataloader.batch_size', 'resolved_with')
+FIXED_FOR_A_RUN = (
+    'train_cfg.max_epochs',
+    'train_cfg.max_iters',
+    'train_dataloader.batch_size',
+    'resolved_with',
+    'fusion',
+)
 
 
 def _at(settings: Any, dotted: str) -> Any:

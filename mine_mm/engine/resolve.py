@@ -14,6 +14,7 @@ from .checkpoints import open_checkpoint, replacing
 from .console import say
 from .data_source import DataSource, indexes, read_source
 from .enhancer_setting import adopt_enhancer_settings, expand_enhancer_setting
+from .fusion_setting import fusion_step, settle_fusion
 from .toolboxes import TOOLBOXES, dicts_in, set_num_classes, toolbox_of
 
 DATASET_SETTINGS = ('indices', 'serialize_data', 'max_refetch')
@@ -28,6 +29,10 @@ def source_of(config: Config) -> DataSource:
     setting = dict(config.data)
     if not setting.get('classes') and (named := (config.get('metainfo') or {}).get('classes')):
         setting['classes'] = named
+    if config.get('fusion'):
+        if config.get('default_scope') != 'mmdet':
+            raise UserError('Only a detector takes fused frames. Drop the fusion setting.')
+        setting['sequences'] = True
     return DataSource.from_setting(setting)
 
 
@@ -48,7 +53,7 @@ def index_data(config: Config, source: DataSource) -> DataIndex:
 def record_split(config: Config, source: DataSource, index: DataIndex, folder: Path) -> DataSource:
     """Write the splits of `index` as lists in `folder`, and give the source that reads exactly those."""
     lists = {f'{split}_list': str(file.absolute()) for split, file in write_split_lists(index, folder).items()}
-    source = DataSource(source.root, source.classes, skip_bad=source.skip_bad, **lists)
+    source = DataSource.from_setting(source.to_setting() | lists)
     indexes[toolbox_of(config).reader, source] = index
     return source
 
@@ -69,6 +74,8 @@ def bind_loop(
         set_num_classes(config, len(classes))
     if config.get('degradation'):
         inner.degradation = config.degradation
+    if fusion := fusion_step(config, index):
+        inner.fusion = fusion
     if loop != 'train':
         if not any(part.get('type') == toolbox.metric for part in dicts_in(config.get(f'{loop}_evaluator'))):
             config[f'{loop}_evaluator'] = dict(type=toolbox.metric)
@@ -93,6 +100,7 @@ def resolve_for_training(config: Config, splits_folder: Path) -> None:
         source = record_split(config, source, index, splits_folder)
         say(f'The split is recorded in {splits_folder}.')
     config.data = source.to_setting()
+    settle_fusion(config, index)
     scored = [split for split in ('test', 'val') if index.splits.get(split)]
     for loop, split in dict(train='train', val='val', test=next(iter(scored), 'test')).items():
         if split in ('train', *scored) and config.get(f'{loop}_dataloader'):
@@ -103,6 +111,8 @@ def resolve_for_training(config: Config, splits_folder: Path) -> None:
 
 def _check_own_datasets(config: Config) -> None:
     """A data set that the config spells out still decides the number of classes."""
+    if config.get('fusion'):
+        raise UserError('The fusion setting needs the sequences that --data finds. Add --data PATH, or drop it.')
     for part in dicts_in(config.get('train_dataloader')):
         if classes := (part.get('metainfo') or {}).get('classes'):
             set_num_classes(config, len(classes))

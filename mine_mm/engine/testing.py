@@ -15,6 +15,7 @@ from .checkpoints import classes_of, open_checkpoint, stamp_of
 from .config_files import load_config
 from .console import say
 from .enhancer_setting import adopt_enhancer_settings
+from .fusion_setting import adopt_fusion
 from .processes import from_main_process, joined
 from .provenance import among
 from .resolve import bind_loop, index_data, names_data, record_split, resolve_components, source_of
@@ -66,11 +67,14 @@ def test(
         if names_data(config):
             _bind_test_data(config, checkpoint, folder)
         else:
+            if config.get('fusion'):
+                raise UserError('The model takes fused frames, from the sequences that --data finds. Add --data PATH.')
             _check_own_classes(config, classes_of(checkpoint))
         return config.to_dict()
 
     with joined(config, launcher):
         adopt_enhancer_settings(config, checkpoint)
+        adopt_fusion(config, checkpoint, overrides)
         resolve_components(config)
         config = Config(from_main_process(prepare), filename=config.filename)
         config.update(dict(work_dir=str(folder), load_from=str(checkpoint_path)))

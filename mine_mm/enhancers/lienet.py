@@ -19,7 +19,7 @@ KNEE = 1 / 1024
 def _root(x: Tensor, gamma: float) -> Tensor:
     """x^(1/gamma), exact at 0 and from KNEE up, and straight between them."""
     above = x.clamp(min=KNEE)
-    root = above.sqrt().sqrt() if gamma == 4 else above.pow(1 / gamma)  # two square roots beat one power
+    root = above.rsqrt().rsqrt() if gamma == 4 else above.pow(1 / gamma)  # far faster than `pow`, and than `sqrt`
     return root * (x / above)
 
 

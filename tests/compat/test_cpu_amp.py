@@ -5,13 +5,19 @@ from mmengine.device import get_device
 from mine_mm.compat.checkpoints import read_checkpoint
 
 pytestmark = pytest.mark.skipif(get_device() != 'cpu', reason='an accelerator uses the stock wrapper')
-AMP = dict(type='AmpOptimWrapper', loss_scale='dynamic')
+AMP = dict(type='AmpOptimWrapper', loss_scale='dynamic', dtype='bfloat16')
 
 
 def test_it_trains_in_bfloat16_to_nearly_the_same_weights(make_runner):
     full, mixed = make_runner(4).train(), make_runner(4, wrapper=AMP).train()
     assert (full.dtypes, mixed.dtypes) == ({torch.float32}, {torch.bfloat16})
     torch.testing.assert_close(mixed.state_dict(), full.state_dict(), atol=0.02, rtol=0)
+
+
+@pytest.mark.parametrize(('fast', 'dtype'), [(True, torch.bfloat16), (False, torch.float32)])
+def test_by_default_it_follows_the_processor(make_runner, monkeypatch, fast, dtype):
+    monkeypatch.setattr('mine_mm.compat.cpu_amp.has_fast_bfloat16', lambda: fast)
+    assert make_runner(2, wrapper=dict(type='AmpOptimWrapper')).train().dtypes == {dtype}
 
 
 def test_it_resumes_a_checkpoint_that_has_a_loss_scaler(make_runner, tmp_path):

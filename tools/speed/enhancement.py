@@ -1,30 +1,22 @@
 """What an enhancer costs beside YOLOv8s at 640x640, and what estimating its map at reduced size changes."""
 
 import argparse
-import statistics
-import time
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import cv2
 import torch
-from mmengine.registry import MODELS, init_default_scope
+from timing import build_model, compare_times
 
 from mine_mm.data.images import IMAGE_SUFFIXES, read_image
-from mine_mm.engine.config_files import load_config
 from mine_mm.engine.processes import keep_freed_memory
-from mine_mm.engine.resolve import resolve_components
 
 SIZE = 640
 
 
 def build_pipeline(checkpoint: Path) -> Any:
     overrides = {'model.enhancer.checkpoint': str(checkpoint), 'model.enhancer.map_stride': 8}
-    config = load_config('lienet_yolov8_s_300e', overrides)
-    resolve_components(config)
-    init_default_scope('mmdet')
-    model = MODELS.build(config.model).eval()
+    model = build_model('lienet_yolov8_s_300e', overrides)
     model.load_enhancer()
     return model.to(memory_format=torch.channels_last)
 
@@ -34,19 +26,6 @@ def at_full_size(enhancer: Any, image: torch.Tensor) -> torch.Tensor:
     enhanced = enhancer(image)
     enhancer.map_stride = reduced
     return enhanced
-
-
-def compare_times(jobs: dict[str, Callable[[], Any]], rounds: int) -> None:
-    """The jobs take turns, and each is given as a share of the first."""
-    times: dict[str, list[float]] = {name: [] for name in jobs}
-    for _ in range(rounds + 1):
-        for name, job in jobs.items():
-            start = time.perf_counter()
-            job()
-            times[name].append(1000 * (time.perf_counter() - start))
-    medians = {name: statistics.median(values[1:]) for name, values in times.items()}
-    for name, median in medians.items():
-        print(f'{name:36} {median:7.1f} ms  {median / next(iter(medians.values())):6.1%}')
 
 
 @torch.no_grad()

@@ -2,11 +2,12 @@ custom_imports = dict(imports=['mine_mm.det'])
 default_scope = 'mmdet'
 
 image_size = 640
+colour_augmentation = dict(type='RandomHSVGain', hue=0.015, saturation=0.7, value=0.4)
 
 train_pipeline = [
     dict(type='LoadFittedImage', size='$image_size'),
     dict(type='LoadAnnotations', with_bbox=True),
-    dict(type='RandomHSVGain', hue=0.015, saturation=0.7, value=0.4),
+    '$colour_augmentation',
     dict(type='MosaicAffine', size='$image_size', scale=0.5, shift=0.1, pad_value=114),
     dict(type='RandomFlip', prob=0.5),
     dict(type='PackDetInputs'),

@@ -2,21 +2,32 @@
 
 import torch
 from mmcv.cnn import ConvModule
+from mmdet.registry import MODELS
 from torch import Tensor, nn
 
 
 class ConvBlock(ConvModule):
     """Convolution, batch norm and SiLU, padded to keep the size."""
 
-    def __init__(self, in_channels: int, out_channels: int, kernel_size: int = 1, *, stride: int = 1) -> None:
+    def __init__(
+        self,
+        in_channels: int,
+        out_channels: int,
+        kernel_size: int = 1,
+        *,
+        stride: int = 1,
+        groups: int = 1,
+        activate: bool = True,
+    ) -> None:
         super().__init__(
             in_channels,
             out_channels,
             kernel_size,
             stride=stride,
             padding=kernel_size // 2,
+            groups=groups,
             norm_cfg=dict(type='BN', eps=1e-3, momentum=0.03),
-            act_cfg=dict(type='SiLU'),
+            act_cfg=dict(type='SiLU') if activate else None,
         )
 
     def init_weights(self) -> None:
@@ -38,6 +49,7 @@ class Bottleneck(nn.Module):
         return x + out if self.residual else out
 
 
+@MODELS.register_module()
 class C2f(nn.Module):
     """Half of the channels pass a chain of bottlenecks, and every link of the chain reaches the output."""
 
@@ -45,14 +57,23 @@ class C2f(nn.Module):
         super().__init__()
         half = out_channels // 2
         self.expand = ConvBlock(in_channels, 2 * half)
-        self.blocks = nn.ModuleList(Bottleneck(half, residual=residual) for _ in range(num_blocks))
+        self.blocks = nn.ModuleList(self.make_block(half, residual=residual) for _ in range(num_blocks))
         self.fuse = ConvBlock((2 + num_blocks) * half, out_channels)
+
+    def make_block(self, channels: int, *, residual: bool) -> nn.Module:
+        return Bottleneck(channels, residual=residual)
 
     def forward(self, x: Tensor) -> Tensor:
         links = list(self.expand(x).chunk(2, dim=1))
         for block in self.blocks:
             links.append(block(links[-1]))
         return self.fuse(torch.cat(links, dim=1))
+
+
+def build_c2f(cfg: dict | None, in_channels: int, out_channels: int, num_blocks: int, *, residual: bool) -> nn.Module:
+    """A C2f, or the block of the same form that `cfg` names."""
+    form = dict(in_channels=in_channels, out_channels=out_channels, num_blocks=num_blocks, residual=residual)
+    return MODELS.build({**(cfg or dict(type='C2f')), **form})
 
 
 class SPPF(nn.Module):

@@ -24,10 +24,10 @@ STRIDES = (8, 16, 32)
 NUM_BINS = 16
 
 
-def _branch(in_channels: int, hidden: int, out_channels: int, *, bias: float) -> nn.Sequential:
-    output = nn.Conv2d(hidden, out_channels, 1)
+def _output(in_channels: int, out_channels: int, *, bias: float) -> nn.Conv2d:
+    output = nn.Conv2d(in_channels, out_channels, 1)
     nn.init.constant_(output.bias, bias)  # type: ignore[arg-type]
-    return nn.Sequential(ConvBlock(in_channels, hidden, 3), ConvBlock(hidden, hidden, 3), output)
+    return output
 
 
 def _flatten(maps: Sequence[Tensor]) -> Tensor:
@@ -61,12 +61,23 @@ class YOLOv8Head(BaseDenseHead):
         channels = get_scale(scale).level_channels
         box_hidden = max(channels[0] // 4, 4 * NUM_BINS)
         class_hidden = max(channels[0], min(num_classes, 100))
-        self.box_branches = nn.ModuleList(_branch(width, box_hidden, 4 * NUM_BINS, bias=1.0) for width in channels)
+        self.box_branches = nn.ModuleList(
+            nn.Sequential(*self.box_layers(width, box_hidden), _output(box_hidden, 4 * NUM_BINS, bias=1.0))
+            for width in channels
+        )
         self.class_branches = nn.ModuleList(  # the bias expects five objects in a 640x640 image
-            _branch(width, class_hidden, num_classes, bias=math.log(5 / num_classes / (640 / stride) ** 2))
+            nn.Sequential(
+                *self.class_layers(width, class_hidden),
+                _output(class_hidden, num_classes, bias=math.log(5 / num_classes / (640 / stride) ** 2)),
+            )
             for width, stride in zip(channels, STRIDES, strict=True)
         )
         self.bins = nn.Parameter(torch.arange(NUM_BINS, dtype=torch.float), requires_grad=False)
+
+    def box_layers(self, in_channels: int, hidden: int) -> list[nn.Module]:
+        return [ConvBlock(in_channels, hidden, 3), ConvBlock(hidden, hidden, 3)]
+
+    class_layers = box_layers
 
     def forward(self, levels: Sequence[Tensor]) -> tuple[list[Tensor], list[Tensor]]:
         """Class logits (B, classes, H, W) and side logits (B, 64, H, W) for each level."""

@@ -1,0 +1,7 @@
+_base_ = './yolov8_n_smoke_cpu.py'
+
+model = dict(
+    backbone=dict(block=dict(type='C2f_UIB'), attention=dict(type='PSA')),
+    neck=dict(block=dict(type='C2f_UIB')),
+    bbox_head=dict(type='HATHead'),
+)

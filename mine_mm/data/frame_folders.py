@@ -1,0 +1,164 @@
+"""Writing folders of frames: a video cut for labelling, and fused frames."""
+
+import dataclasses
+import itertools
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from mine_mm.data.frame_times import Run, is_gap, writing_times
+from mine_mm.data.images import read_image, write_image
+from mine_mm.data.listing import existing, list_folder
+from mine_mm.data.records import Progress
+from mine_mm.data.sequences import FUSION_FILE, Sequences, write_fusion_file
+from mine_mm.data.splits import inspect_images
+from mine_mm.data.video import Frame, Video
+from mine_mm.errors import UserError
+from mine_mm.imaging.entropy import entropy, histogram, moving_pixels
+from mine_mm.imaging.fusion import Fusion, RollingWindow
+
+Tick = Callable[[int | None], None]
+"""Called after each frame, with the number of frames in all where that is known."""
+
+
+def claim_folder(out: Path, source: Path) -> None:
+    """Refuse a folder in which pictures, or labels drawn on them, could be lost or mixed up."""
+    if source.is_dir() and out.resolve().is_relative_to(source.resolve()):
+        raise UserError(f'{out} is inside {source}, which is never written to. Name another folder with --out.')
+    if out.is_file() or (out.is_dir() and any(not entry.name.startswith('.') for entry in out.iterdir())):
+        raise UserError(f'{out} is not empty. Name a new folder with --out, so that nothing in it is overwritten.')
+
+
+def _frame_name(video: Video, number: int, suffix: str) -> str:
+    return f'{video.path.stem.lstrip(".=+-@ ")}_{number:07d}{suffix}'  # neither hidden, nor a spreadsheet's formula
+
+
+def cut_video(path: Path, out: Path, *, every: float | None, suffix: str, tick: Tick) -> int:
+    """Write a video's frames and their times, and give their number."""
+    video = Video(existing(path))
+    claim_folder(out, video.path)
+    out.mkdir(parents=True, exist_ok=True)
+    total = video.length and -(-video.length // max(round((every or 0) / video.interval), 1))
+    count = 0
+    with writing_times(out) as times:
+        for count, (image, seconds) in enumerate(video.frames(every), 1):
+            write_image(out / (name := _frame_name(video, count - 1, suffix)), image)
+            times.writerow([name, seconds])
+            tick(total)
+    return count
+
+
+class EntropyTally:
+    """The mean entropy, over frames, of the moving and the still region before and after fusion."""
+
+    def __init__(self) -> None:
+        self.frames = 0
+        self._totals = {region: np.zeros(4) for region in ('moving', 'still')}  # frames, share, before, after
+
+    def add(self, window: RollingWindow, fused: np.ndarray) -> None:
+        self.frames += 1
+        moving = moving_pixels(window.frames)
+        for region, mask in (('moving', moving), ('still', ~moving)):
+            before, after = (histogram(image, mask) for image in (window.middle, fused))
+            if before.any():
+                self._totals[region] += 1, before.sum() / mask.size, entropy(before), entropy(after)
+
+    def means(self) -> dict[str, tuple[float, float, float]]:
+        """For each region that occurs: its share of the pixels, and its bits before and after."""
+        return {
+            region: (share / self.frames, before / count, after / count)
+            for region, (count, share, before, after) in self._totals.items()
+            if count
+        }
+
+
+def fuse_into(source: Path, out: Path, fusion: Fusion, *, progress: Progress, tick: Tick) -> EntropyTally:
+    """Write a PNG for each frame of a video, or of the folders under `source`, with the settings and the times."""
+    source = existing(source)
+    claim_folder(out, source)
+    tally = EntropyTally()
+
+    def write(frames: Iterable[np.ndarray], files: Iterable[Path], interval: float | None, total: int | None) -> None:
+        for window, file in zip(fusion.windows(frames, fusion.spacing_at(interval)), files, strict=False):
+            write_image(file, fused := window.fused())
+            tally.add(window, fused)
+            tick(total)
+
+    if source.is_dir():
+        sequences = _read_folder(source, progress)
+        _record(out, fusion, sequences.interval(sequences.places))
+        for runs, files in _planned_files(sequences.runs, source, out):
+            for run in runs:
+                names = [files[frame] for frame in run.frames]
+                write(map(read_image, run.frames), names, run.interval, len(sequences.places))
+        return tally
+
+    video = Video(source)
+    _record(out, fusion, video.interval)
+    with writing_times(out) as times:
+
+        def timed() -> Iterator[Frame]:
+            for number, frame in enumerate(video.frames()):
+                times.writerow([_frame_name(video, number, '.png'), frame.seconds])
+                yield frame
+
+        for images in unbroken_runs(timed(), video.interval):
+            names_left = (out / _frame_name(video, number, '.png') for number in itertools.count(tally.frames))
+            write(images, names_left, video.interval, video.length)
+    return tally
+
+
+def unbroken_runs(frames: Iterable[Frame], interval: float) -> Iterator[Iterator[np.ndarray]]:
+    """The pictures of a stream, in runs that end where it has a gap."""
+    run, last = 0, 0.0
+
+    def run_of(frame: Frame) -> int:
+        nonlocal run, last
+        run, last = run + is_gap(frame.seconds - last, interval), frame.seconds
+        return run
+
+    return ((frame.image for frame in group) for _, group in itertools.groupby(frames, run_of))
+
+
+def _record(out: Path, fusion: Fusion, interval: float | None) -> None:
+    """First of all, so that the frames of an interrupted run are not taken for raw ones."""
+    if interval:
+        spacing = fusion.spacing_at(interval)
+        fusion = dataclasses.replace(fusion, spacing=spacing, seconds=round(spacing * interval, 6))
+    out.mkdir(parents=True, exist_ok=True)
+    write_fusion_file(out, fusion)
+
+
+def _read_folder(source: Path, progress: Progress) -> Sequences:
+    listing = list_folder(source)
+    if not listing.images:
+        raise UserError(f'{source} has no JPEG, PNG, BMP, TIFF or WebP images. Name a video, or a folder of frames.')
+    sequences = Sequences(listing, listing.images)
+    if sequences.fused:
+        raise UserError(f'{source} is fused already, as its {FUSION_FILE} says. Name the frames it was made from.')
+    facts = inspect_images(listing.images, listing.report, progress)
+    sequences.keep_fusable(facts, facts, listing.report, progress)
+    if problems := listing.report.problems:
+        raise UserError('\n  '.join([f'{source} has {len(problems)} problem(s):', *map(str, problems[:200])]))
+    return sequences
+
+
+def _planned_files(runs: Sequence[Run], source: Path, out: Path) -> Iterator[tuple[list[Run], dict[Path, Path]]]:
+    """For each folder, its runs and the file of each frame. A frame keeps its stem, unless those sort out of order."""
+    by_folder = defaultdict(list)
+    for run in runs:
+        by_folder[run.frames[0].parent].append(run)
+    for folder, own in by_folder.items():
+        own.sort(key=lambda run: run.sequence)
+        frames = [frame for run in own for frame in run.frames]
+        names = [f'{frame.stem}.png' for frame in frames]
+        if names != sorted(set(names)):
+            names = [f'{number:07d}_{name}' for number, name in enumerate(names)]
+        target = out / folder.relative_to(source)
+        target.mkdir(parents=True, exist_ok=True)
+        if seconds := [each for run in own for each in run.seconds or ()]:
+            with writing_times(target) as times:
+                times.writerows(zip(map('./{}'.format, names), seconds, strict=True))  # never a formula
+        yield own, {frame: target / name for frame, name in zip(frames, names, strict=True)}

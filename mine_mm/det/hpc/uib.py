@@ -1,0 +1,46 @@
+"""C2f with the universal inverted bottleneck of MobileNetV4 (Qin et al., 2024)."""
+
+from typing import Any
+
+from mmdet.registry import MODELS
+from torch import Tensor, nn
+
+from ..yolov8.blocks import C2f, ConvBlock
+
+
+class UniversalInvertedBottleneck(nn.Module):
+    """Depthwise, expand, depthwise, project. A kernel size of 0 leaves that depthwise convolution out."""
+
+    def __init__(
+        self, channels: int, *, residual: bool, expansion: float, start_kernel: int, middle_kernel: int
+    ) -> None:
+        super().__init__()
+        wide = round(channels * expansion)
+        self.layers = nn.Sequential(
+            ConvBlock(channels, channels, start_kernel, groups=channels, activate=False)
+            if start_kernel
+            else nn.Identity(),
+            ConvBlock(channels, wide),
+            ConvBlock(wide, wide, middle_kernel, groups=wide) if middle_kernel else nn.Identity(),
+            ConvBlock(wide, channels, activate=False),
+        )
+        self.residual = residual
+
+    def forward(self, x: Tensor) -> Tensor:
+        return x + self.layers(x) if self.residual else self.layers(x)
+
+
+@MODELS.register_module()
+class C2f_UIB(C2f):
+    """A C2f whose bottlenecks are universal inverted ones."""
+
+    def __init__(
+        self, *sizes: int, expansion: float = 1.5, start_kernel: int = 5, middle_kernel: int = 0, **form: Any
+    ) -> None:
+        self.block_settings: dict[str, Any] = dict(
+            expansion=expansion, start_kernel=start_kernel, middle_kernel=middle_kernel
+        )
+        super().__init__(*sizes, **form)
+
+    def make_block(self, channels: int, *, residual: bool) -> nn.Module:
+        return UniversalInvertedBottleneck(channels, residual=residual, **self.block_settings)
