@@ -3,4 +3,3 @@ _base_ = '../yolov8_hpc/yolov8-hpc_n_smoke_cpu.py'
 image_size = 160
 train_cfg = dict(max_epochs=12, val_interval=6)
 train_dataloader = dict(batch_size=8)
-custom_hooks = [_base_.custom_hooks[0], dict(type='CloseMosaicHook', last_epochs=4)]

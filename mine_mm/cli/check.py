@@ -25,6 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument('--seed', type=int, default=0, help='seed of a validation split that has to be made')
     parser.add_argument('--sequences', action='store_true', help='check that the images are frames that can be fused')
+    parser.add_argument('--masks', action='store_true', help='read the labels as a segmentor does, not as boxes')
     add_data_options(parser)
 
 
@@ -37,9 +38,9 @@ def run(args: argparse.Namespace) -> int:
 
     from .bars import counting
 
-    settings = dict(classes=args.classes, split_lists=split_lists(args), seed=args.seed, sequences=args.sequences)
+    settings = {key: getattr(args, key) for key in ('classes', 'seed', 'sequences', 'masks')}
     with counting('Checking') as (progress, _):
-        index = read_any_data(args.data, progress=progress, **settings)
+        index = read_any_data(args.data, split_lists=split_lists(args), progress=progress, **settings)
         sheet_file = _sheet_file(args.sheet, index.root) if args.sheet or not args.json else None
         summary = summarise(index, progress)
     console = Console(markup=False, emoji=False, highlight=False)
@@ -72,11 +73,14 @@ def _print_figures(console: 'Console', root: Path, summary: dict[str, Any]) -> N
     print(f'{root}: format {summary["format"]}')
     splits = summary['splits'].values()
     counts = Table('', *summary['splits'])
-    for key in ('images', 'usable_images', 'images_without_boxes')[: 3 if summary['classes'] else 2]:
-        counts.add_row(key.replace('_', ' '), *(f'{split[key]:,}' for split in splits))
+    for key in ('images', 'usable_images', 'images_without_boxes'):
+        if all(key in split for split in splits):
+            counts.add_row(key.replace('_', ' '), *(f'{split[key]:,}' for split in splits))
     counts.add_section()
     for name in summary['classes']:
-        counts.add_row(name, *(f'{split["boxes"][name]:,}' for split in splits))
+        counts.add_row(
+            name, *(f'{s["shares"][name]:.1%}' if 'shares' in s else f'{s["boxes"][name]:,}' for s in splits)
+        )
     sizes = Table('box sizes', 'median, pixels', 'under 32x32', 'between', '96x96 or more')
     for name, size in summary['box_sizes'].items():
         median = f'{size["median_width"]:.0f}x{size["median_height"]:.0f}'

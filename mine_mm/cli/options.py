@@ -39,7 +39,9 @@ def _absolute(text: str) -> str:
 
 
 def add_data_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument('--classes', nargs='+', metavar='NAME', help='use only these classes, in this order')
+    parser.add_argument(
+        '--classes', nargs='+', metavar='NAME', help='use only these classes, in this order; or name those of masks'
+    )
     for split in SPLITS:
         parser.add_argument(f'--{split}-list', type=Path, metavar='FILE', help=f'a file that lists the {split} images')
 
@@ -54,6 +56,7 @@ def add_config_options(parser: argparse.ArgumentParser) -> None:
     add_data_options(parser)
     parser.add_argument('--skip-bad', action='store_true', default=None, help='go on without files that have problems')
     parser.add_argument('--image-size', type=positive, metavar='N', help="the longer side of the network's input")
+    parser.add_argument('--enhancer', type=_absolute, metavar='CHECKPOINT', help='put this enhancer before the model')
     parser.add_argument(
         '--cfg-options',
         nargs='+',
@@ -69,9 +72,6 @@ def add_schedule_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument('--batch-size', type=positive, metavar='N', help='images in a step, for each process')
     parser.add_argument('--seed', type=int, metavar='N')
     parser.add_argument('--weights', type=_absolute, metavar='CHECKPOINT', help='fine-tune from these weights')
-    parser.add_argument(
-        '--enhancer', type=_absolute, metavar='CHECKPOINT', help="the enhancer's weights, from stage one"
-    )
 
 
 def add_run_options(parser: argparse.ArgumentParser) -> None:

@@ -44,7 +44,7 @@ class _Header(NamedTuple):
 
 def read_image(path: str | Path) -> np.ndarray:
     """Decode a file to an upright H x W x 3 array of BGR uint8. Raises `UserError` if it is broken or too large."""
-    with _opened(Path(path)) as stream:
+    with opened(Path(path)) as stream:
         data = stream.read()
         header = _read_header(Path(path), io.BytesIO(data), data)
         # Where `inspect_image` does not decode, both must take the orientation from the same place.
@@ -60,7 +60,7 @@ def read_image(path: str | Path) -> np.ndarray:
 
 def inspect_image(path: Path) -> ImageFacts:
     """Measure a file and see that it is whole. A JPEG or PNG is not decoded: its header and end mark are enough."""
-    with _opened(path) as stream, mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ) as data:
+    with opened(path) as stream, mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ) as data:
         header = _read_header(path, stream, data)
         fingerprint = len(data), zlib.crc32(data[-4096:])
     width, height = header.size
@@ -84,7 +84,7 @@ def write_image(path: str | Path, bgr: np.ndarray) -> None:
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator[BinaryIO]:
+def opened(path: Path) -> Iterator[BinaryIO]:
     """The open file; whatever a decoder raises meanwhile becomes a `BadFile`."""
     try:
         with path.open('rb') as stream:

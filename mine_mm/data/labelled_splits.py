@@ -8,13 +8,13 @@ from typing import NamedTuple
 from mine_mm.data.labels.base import LabelSet
 from mine_mm.data.listing import Listing
 from mine_mm.data.lookup import ImageFinder
-from mine_mm.data.naming import words
-from mine_mm.data.records import Progress
+from mine_mm.data.naming import PREVIEW_WORDS, words
+from mine_mm.data.records import Problem, Progress
 from mine_mm.data.sequences import Sequences, has_frames
 from mine_mm.data.split_sources import Claims, claim_splits
 from mine_mm.data.splits import VALIDATION_SHARE, Division, choose_validation, divide, inspect_images
 
-_NOT_PHOTOS = frozenset({'mask', 'masks', 'vis', 'visualization', 'visualisation'})
+_NOT_PHOTOS = PREVIEW_WORDS | {'mask', 'masks'}
 
 
 class LabelledSplits(NamedTuple):
@@ -62,6 +62,20 @@ def divide_labelled(
     sound = {image: facts[image] for image in used & frames.places.keys() & facts.keys()}
     division = divide(claims, listing, seed, progress, choose, facts=sound)
     return LabelledSplits(claims, division, frames, counts | dict(context=len(context)))
+
+
+def divide_masked(
+    listing: Listing, labels: LabelSet, split_lists: Mapping[str, Path] | None, seed: int, progress: Progress
+) -> Division:
+    """The splits of the images that have a mask. No other image has a use, and one that a list names is a problem."""
+    claims = claim_splits(listing, listing.images, ImageFinder(listing.root, listing.images), split_lists)
+    message = 'is in a split list, and has no mask of its name. Add the mask, or take it off the list.'
+    listing.report.problems += [Problem(image, None, message) for image in claims.listed - labels.by_image.keys()]
+    listing.report.note(
+        set(listing.images) - claims.listed - labels.by_image.keys(), 'Images without a mask are not used'
+    )
+    _restrict(claims, set(labels.by_image), labels, listing)
+    return divide(claims, listing, seed, progress)
 
 
 def _is_photo(image: Path) -> bool:

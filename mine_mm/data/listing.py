@@ -9,8 +9,7 @@ from mine_mm.data.records import Problem, Report
 from mine_mm.errors import UserError
 
 _SKIPPED_FOLDERS = frozenset(
-    {'__macosx', '@eadir', '$recycle.bin', 'system volume information', 'work_dirs'}
-    | {'segmentationclass', 'segmentationobject'}
+    {'__macosx', '@eadir', '$recycle.bin', 'system volume information', 'work_dirs'} | {'segmentationobject'}
 )
 _KINDS = {
     **dict.fromkeys(IMAGE_SUFFIXES, 'image'),
@@ -26,7 +25,7 @@ class Listing:
 
     root: Path
     report: Report = field(default_factory=Report)
-    files: dict[str, list[Path]] = field(default_factory=lambda: {kind: [] for kind in _KINDS.values()})
+    files: dict[str, list[Path]] = field(default_factory=lambda: {kind: [] for kind in (*_KINDS.values(), 'mask')})
     _folders: set[Path] = field(default_factory=set)
 
     @property
@@ -46,9 +45,11 @@ class Listing:
             message = f'cannot be listed ({error.strerror}). Check its permissions.'
             self.report.problems.append(Problem(folder, None, message))
             return
+        in_voc_masks = 'segmentationclass' in map(str.lower, folder.parts[len(self.root.parts) :])
         for name, is_folder in entries:
             if not is_folder:
                 if kind := _KINDS.get(os.path.splitext(name)[1].lower()):
+                    kind = 'mask' if kind == 'image' and in_voc_masks else kind
                     self.files[kind].append(folder / name)
             elif name.lower() not in _SKIPPED_FOLDERS:
                 self.add(folder / name, (*above, real))

@@ -17,9 +17,27 @@ IMAGE_WORDS = frozenset({'images', 'image', 'imgs', 'img', 'jpegimages', 'jpg', 
 LABEL_WORDS = frozenset(
     {'labels', 'label', 'annotations', 'annotation', 'anns', 'ann', 'xml', 'xmls', 'json', 'txt', '标签', '标注'}
 )
+MASK_WORDS = frozenset(
+    {
+        'masks',
+        'mask',
+        'labels',
+        'label',
+        'annotations',
+        'annotation',
+        'anns',
+        'ann',
+        'seg',
+        'segs',
+        'segmentation',
+        'gt',
+    }
+    | {'segmentationclass', 'segmentationclasspng', '掩码', '掩膜', '标签', '标注'}
+)
+PREVIEW_WORDS = frozenset({'vis', 'viz', 'visualization', 'visualisation', 'segmentationclassvisualization'})
 DEGRADED_WORDS = frozenset({'low', 'dark', 'hazy', 'haze', 'foggy', 'dusty', 'input', 'inputs', 'degraded', 'lq'})
 CLEAN_WORDS = frozenset({'high', 'normal', 'clear', 'clean', 'gt', 'target', 'targets', 'reference', 'ref', 'hq'})
-_FILLERS = IMAGE_WORDS | LABEL_WORDS | DEGRADED_WORDS | CLEAN_WORDS | {'set', 'data', 'list', 'obj'}
+_FILLERS = IMAGE_WORDS | LABEL_WORDS | MASK_WORDS | DEGRADED_WORDS | CLEAN_WORDS | {'set', 'data', 'list', 'obj'}
 
 
 def fold(name: str) -> str:

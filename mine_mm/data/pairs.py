@@ -6,13 +6,14 @@ from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
 
-from mine_mm.data.labelled_splits import divide_labelled
+from mine_mm.data.labelled_splits import divide_labelled, divide_masked
 from mine_mm.data.labels.base import LabelSet
 from mine_mm.data.labels.discovery import open_data
 from mine_mm.data.listing import Listing
 from mine_mm.data.lookup import ImageFinder
 from mine_mm.data.naming import CLEAN_WORDS, DEGRADED_WORDS, IMAGE_WORDS, fold, split_named, without_words, words
 from mine_mm.data.records import DataIndex, ImagePair, Problem, Progress, no_progress
+from mine_mm.data.segmentation import has_masks, match_masks
 from mine_mm.data.split_sources import claim_splits
 from mine_mm.data.splits import choose_validation, divide, inspect_images, make_index
 from mine_mm.errors import UserError
@@ -26,7 +27,7 @@ def read_image_data(
 ) -> DataIndex[ImagePair]:
     """Read pairs (format `pairs`) or images alone (`images`); the arguments are those of `read_detection_data`.
 
-    A folder with boxes is read as images alone, in the splits that a detector gets from it with the same seed.
+    A folder with boxes or masks is read as images alone, in the splits that their model gets with the same seed.
     """
     listing, labels = open_data(root, progress or no_progress)
     return index_images(listing, labels, split_lists, seed, progress or no_progress)
@@ -38,10 +39,12 @@ def index_images(
     """`read_image_data` for a folder that is already open."""
     if not listing.images:
         raise UserError(f'{listing.root} has no JPEG, PNG, BMP, TIFF or WebP images. Give the folder that holds them.')
-    candidates = {} if labels else _pair(listing)
+    candidates = {} if labels else find_pairs(listing)
     references = {image: found[0] for image, found in candidates.items() if len(found) == 1}
     if labels:
         division = divide_labelled(listing, labels, None, split_lists, seed, progress, sequences=False).division
+    elif not candidates and has_masks(listing):
+        division = divide_masked(*match_masks(listing), split_lists, seed, progress)
     else:
         images = list(candidates) or listing.images
         finder = ImageFinder(listing.root, images, _scene if candidates else str)
@@ -77,7 +80,7 @@ def index_images(
     return make_index(listing, 'pairs' if candidates else 'images', division, splits, left_out)
 
 
-def _pair(listing: Listing) -> dict[Path, list[Path]]:
+def find_pairs(listing: Listing) -> dict[Path, list[Path]]:
     """The possible references of each degraded image, or nothing if the folder does not have both sides."""
     sides = {folder: _side(folder, listing.root) for folder in {image.parent for image in listing.images}}
     degraded = [image for image in listing.images if sides[image.parent] == 'degraded']

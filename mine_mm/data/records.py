@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 from mine_mm.errors import UserError
 
 if TYPE_CHECKING:
+    from mine_mm.data.masks.legend import Legend
     from mine_mm.data.sequences import Sequences
 
 
@@ -34,6 +35,15 @@ class LabelledImage(NamedTuple):
     width: int
     height: int
     boxes: tuple[Box, ...]
+
+
+class MaskedImage(NamedTuple):
+    """An image with its mask, which is an image or a LabelMe file. The index's `legend` reads it."""
+
+    image: Path
+    width: int
+    height: int
+    mask: Path
 
 
 class ImagePair(NamedTuple):
@@ -91,7 +101,7 @@ def no_progress(items: Iterable[Any], description: str) -> Iterable[Any]:
     return items
 
 
-Record = TypeVar('Record', LabelledImage, ImagePair)
+Record = TypeVar('Record', LabelledImage, MaskedImage, ImagePair)
 
 
 @dataclass
@@ -113,5 +123,6 @@ class DataIndex(Generic[Record]):
     notes: list[str] = field(default_factory=list)
     overlaps: list[Problem] = field(default_factory=list)
     left_out: dict[str, list[Record]] = field(default_factory=dict)
+    legend: 'Legend | None' = None
     sequences: 'Sequences | None' = None
     frame_counts: dict[str, int] | None = None

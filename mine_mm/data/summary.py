@@ -1,5 +1,6 @@
 """What a data folder holds, in figures and in a sheet of samples."""
 
+import dataclasses
 import statistics
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
@@ -13,9 +14,21 @@ from mine_mm.data.detection import index_labels
 from mine_mm.data.images import read_image
 from mine_mm.data.labels.discovery import open_data
 from mine_mm.data.naming import SPLITS
-from mine_mm.data.pairs import index_images
-from mine_mm.data.records import BadFile, DataIndex, ImagePair, LabelledImage, Problem, Progress, no_progress, printable
-from mine_mm.imaging.draw import contact_sheet, draw_boxes, resize_within
+from mine_mm.data.pairs import find_pairs, index_images
+from mine_mm.data.records import (
+    BadFile,
+    DataIndex,
+    ImagePair,
+    LabelledImage,
+    MaskedImage,
+    Problem,
+    Progress,
+    Report,
+    no_progress,
+    printable,
+)
+from mine_mm.data.segmentation import has_masks, index_masks
+from mine_mm.imaging.draw import contact_sheet, draw_boxes, draw_mask, resize_within
 
 BRIGHTNESS_SAMPLES = 200
 DARK_LEVEL = 50  # mean grey, of 255
@@ -30,13 +43,19 @@ def read_any_data(
     split_lists: Mapping[str, Path] | None = None,
     seed: int = 0,
     sequences: bool = False,
+    masks: bool = False,
     progress: Progress = no_progress,
 ) -> DataIndex[Any]:
-    """Boxes if the folder has labels, or else pairs or images alone."""
+    """Masks if the folder has them and no boxes but LabelMe's, or else boxes, or else pairs or images alone."""
     listing, labels = open_data(root, progress)
+    could_be_masks = not sequences and (labels is None or labels.format == 'labelme')
+    if masks or (
+        could_be_masks and has_masks(listing) and not find_pairs(dataclasses.replace(listing, report=Report()))
+    ):
+        return index_masks(dataclasses.replace(listing, report=Report()), classes, split_lists, seed, progress)
     if labels is not None or classes or sequences:
         return index_labels(listing, labels, classes, split_lists, seed, progress, sequences=sequences)
-    listing.report.notes.append('There are no box labels, so this can train an enhancer but not a detector.')
+    listing.report.notes.append('There are no box labels or masks, so this can train only an enhancer.')
     return index_images(listing, None, split_lists, seed, progress)
 
 
@@ -69,7 +88,7 @@ def sample_sheet(index: DataIndex[Any]) -> np.ndarray | None:
     for split, records in index.splits.items():
         for record in _spread(records, per_split):
             try:
-                pictures = _pictures(record, index.classes)
+                pictures = _pictures(record, index)
             except BadFile:  # damage that only decoding shows, which `summarise` reports
                 continue
             cells += pictures
@@ -77,7 +96,16 @@ def sample_sheet(index: DataIndex[Any]) -> np.ndarray | None:
     return contact_sheet(cells, _SHEET_COLUMNS, _CELL_WIDTH, captions) if cells else None
 
 
-def _pictures(record: LabelledImage | ImagePair, classes: Sequence[str]) -> list[np.ndarray]:
+def _mask(record: MaskedImage, index: DataIndex[Any]) -> np.ndarray:
+    assert index.legend
+    return index.legend.read(record.mask, (record.width, record.height), index.classes, index.legend.aliases)
+
+
+def _pictures(record: LabelledImage | MaskedImage | ImagePair, index: DataIndex[Any]) -> list[np.ndarray]:
+    classes = index.classes
+    if isinstance(record, MaskedImage):
+        picture = resize_within(read_image(record.image), _CELL_WIDTH, _CELL_WIDTH)
+        return [draw_mask(picture, _mask(record, index), classes, [])]
     files = [file for file in record if isinstance(file, Path)]
     pictures = [resize_within(read_image(file), _CELL_WIDTH, _CELL_WIDTH) for file in files]
     if isinstance(record, ImagePair):
@@ -96,6 +124,10 @@ def _count(index: DataIndex[Any], split: str) -> dict[str, Any]:
     usable = index.splits.get(split, [])
     records = usable + index.left_out.get(split, [])
     counts = {'images': len(records), 'usable_images': len(usable)}
+    if index.legend:
+        pixels = sum((np.bincount(_mask(record, index).ravel(), minlength=256) for record in usable), np.zeros(256))
+        shares = (pixels / max(pixels.sum(), 1)).round(5).tolist()
+        return {**counts, 'boxes': {}, 'shares': dict(zip(index.classes, shares, strict=False))}
     if not index.classes:
         return {**counts, 'boxes': {}}
     boxes = Counter(box.label for record in records for box in record.boxes)
@@ -109,7 +141,7 @@ def _count(index: DataIndex[Any], split: str) -> dict[str, Any]:
 def _box_sizes(index: DataIndex[Any]) -> dict[str, dict[str, float]]:
     """For each class, the median sides in pixels, and how many boxes are small, medium and large as COCO has it."""
     sides: dict[str, list[float]] = defaultdict(list)
-    for records in index.splits.values() if index.classes else ():
+    for records in index.splits.values() if index.classes and not index.legend else ():
         for record in records:
             for box in record.boxes:
                 sides[box.label] += box.x2 - box.x1, box.y2 - box.y1

@@ -1,5 +1,7 @@
 """YOLOv8's geometric augmentation, and the hook that ends its mosaic."""
 
+from typing import NamedTuple
+
 import cv2
 import numpy as np
 from mmcv.transforms import BaseTransform
@@ -11,6 +13,28 @@ from mmengine.runner import Runner
 MIN_SIDE = 2  # pixels
 MIN_VISIBLE_SHARE = 0.1
 QUADRANTS = ((1, 1), (0, 1), (1, 0), (0, 0))  # the corner, in shares of a tile, that touches the mosaic's centre
+
+
+class Place(NamedTuple):
+    """A tile's size and top left corner on the canvas, and the two corners of the cell outside which it is cut off."""
+
+    size: np.ndarray
+    origin: np.ndarray
+    cell: np.ndarray
+
+
+def _zoomed(tile: dict, zoom: float) -> np.ndarray:
+    return (np.array(tile['img'].shape[1::-1]) * zoom).round().clip(min=1).astype(int)
+
+
+def _paste(canvas: np.ndarray, tile: dict, place: Place) -> tuple[np.ndarray, np.ndarray]:
+    """Draw a tile, and give its boxes on the canvas: whole, and cut to the cell."""
+    x, y = origin = place.origin.round().astype(int)
+    (left, top), (right, bottom) = origin.clip(*place.cell), (origin + place.size).clip(*place.cell)
+    if left < right and top < bottom:
+        canvas[top:bottom, left:right] = cv2.resize(tile['img'], place.size)[top - y : bottom - y, left - x : right - x]
+    boxes = tile['gt_bboxes'].numpy() * np.tile(place.size / tile['img'].shape[1::-1], 2) + np.tile(origin, 2)
+    return boxes, boxes.clip(*np.tile(place.cell, 2))
 
 
 @TRANSFORMS.register_module()
@@ -32,20 +56,10 @@ class MosaicAffine(BaseTransform):
 
     def transform(self, results: dict) -> dict:
         tiles = [results, *results.pop('mix_results', [])]
-        zoom = np.random.uniform(1 - self.scale, 1 + self.scale)
-        centre = self.size * np.random.uniform(0.5 - self.shift, 0.5 + self.shift, 2)
-        if len(tiles) > 1:
-            centre += zoom * self.size * np.random.uniform(-0.5, 0.5, 2)
         canvas = np.full((self.size, self.size, 3), self.pad_value, np.uint8)
-        corners = QUADRANTS if len(tiles) > 1 else [(0.5, 0.5)]
-        boxes = np.concatenate(
-            [
-                self._paste(canvas, tile, zoom, centre.round(), corner)
-                for tile, corner in zip(tiles, corners, strict=True)
-            ]
-        )
+        pasted = [_paste(canvas, tile, place) for tile, place in zip(tiles, self.lay_out(tiles), strict=True)]
+        boxes, visible = (np.concatenate(column) for column in zip(*pasted, strict=True))
 
-        visible = boxes.clip(0, self.size)
         sides, whole_sides = visible[:, 2:] - visible[:, :2], boxes[:, 2:] - boxes[:, :2]
         keep = (sides > MIN_SIDE).all(1) & (sides.prod(1) > MIN_VISIBLE_SHARE * whole_sides.prod(1))
         for key in ('gt_bboxes_labels', 'gt_ignore_flags'):
@@ -53,18 +67,39 @@ class MosaicAffine(BaseTransform):
         results.update(img=canvas, img_shape=canvas.shape[:2], gt_bboxes=HorizontalBoxes(visible[keep].astype('f4')))
         return results
 
-    def _paste(
-        self, canvas: np.ndarray, tile: dict, zoom: float, centre: np.ndarray, corner: tuple[float, float]
-    ) -> np.ndarray:
-        """Draw a tile with its `corner` at `centre`, and give its boxes on the canvas."""
-        original = np.array(tile['img'].shape[1::-1])
-        zoomed = (original * zoom).round().clip(min=1).astype(int)
-        origin = (centre - zoomed * corner).round().astype(int)
-        (left, top), (right, bottom) = origin.clip(0, self.size), (origin + zoomed).clip(0, self.size)
-        if left < right and top < bottom:
-            x, y = origin
-            canvas[top:bottom, left:right] = cv2.resize(tile['img'], zoomed)[top - y : bottom - y, left - x : right - x]
-        return tile['gt_bboxes'].numpy() * np.tile(zoomed / original, 2) + np.tile(origin, 2)
+    def lay_out(self, tiles: list[dict]) -> list[Place]:
+        zoom = np.random.uniform(1 - self.scale, 1 + self.scale)
+        centre = self.size * np.random.uniform(0.5 - self.shift, 0.5 + self.shift, 2)
+        if len(tiles) > 1:
+            centre += zoom * self.size * np.random.uniform(-0.5, 0.5, 2)
+        corners = QUADRANTS if len(tiles) > 1 else [(0.5, 0.5)]
+        sizes = [_zoomed(tile, zoom) for tile in tiles]
+        cell = np.array([[0, 0], [self.size, self.size]])
+        return [Place(size, centre.round() - size * corner, cell) for size, corner in zip(sizes, corners, strict=True)]
+
+
+@TRANSFORMS.register_module()
+class ObjectMosaic(MosaicAffine):
+    """A mosaic for sparse objects: each quarter shows the part of its image around one of them.
+
+    A plain mosaic shows about one image's worth of objects. With one plume in a frame, this shows three times as many.
+    """
+
+    def lay_out(self, tiles: list[dict]) -> list[Place]:
+        if len(tiles) == 1:
+            return super().lay_out(tiles)
+        centre = (self.size * np.random.uniform(0.5 - self.shift, 0.5 + self.shift, 2)).astype(int)
+        places = []
+        for tile, corner in zip(tiles, QUADRANTS, strict=True):
+            cell = np.array([np.where(corner, 0, centre), np.where(corner, centre, self.size)])
+            size = _zoomed(tile, zoom := np.random.uniform(1 - self.scale, 1 + self.scale))
+            covering = np.sort([cell[0], cell[1] - size], axis=0)  # the least and the greatest origin
+            boxes = tile['gt_bboxes'].numpy()
+            if len(boxes):
+                box = zoom * boxes[np.random.randint(len(boxes))].reshape(2, 2)
+                covering = np.sort(cell - box, axis=0).clip(*covering)
+            places.append(Place(size, np.random.uniform(*covering), cell))
+        return places
 
 
 @HOOKS.register_module()

@@ -8,11 +8,10 @@ import cv2
 import numpy as np
 import torch
 from mmdet.registry import HOOKS
-from mmengine.model import is_model_wrapper
 from mmengine.runner import Runner
 
 from mine_mm.data.images import read_image
-from mine_mm.engine.hooks.before_after import CELL_WIDTH, BeforeAfterHook, as_picture
+from mine_mm.engine.hooks.before_after import CELL_WIDTH, BeforeAfterHook, before_and_after
 from mine_mm.imaging.draw import draw_boxes, resize_within
 
 from .scoring import DEFAULT_THRESHOLD
@@ -36,25 +35,17 @@ class DetectionPicturesHook(BeforeAfterHook):
         self.threshold = DEFAULT_THRESHOLD if threshold is None else threshold
 
     def draw(self, runner: Runner, image: torch.Tensor, sample: Any) -> list[tuple[np.ndarray, str]]:
-        model = runner.model.module if is_model_wrapper(runner.model) else runner.model
         names = runner.test_dataloader.dataset.metainfo['classes']
-        scale = np.array(sample.scale_factor)
-        width, height = (scale * sample.ori_shape[::-1]).round().astype(int)
-        before = after = image[:, :height, :width]  # BGR bytes, without the padding
-        if enhanced := hasattr(model, 'enhancer'):
-            rgb = before.flip(0)[None].to(model.input_scale) / 255
-            after = model.enhance(rgb)[0].flip(0) * 255
-
+        before, after = before_and_after(runner, image, sample)
         if getattr(runner.test_dataloader.dataset, 'fusion', None):  # people read the real frame
-            before = after = torch.from_numpy(cv2.resize(read_image(sample.img_path), (width, height))).permute(2, 0, 1)
-            enhanced = False
+            before = after = cv2.resize(read_image(sample.img_path), before.shape[1::-1])
 
         true, found = sample.gt_instances.numpy(), sample.pred_instances.numpy()
         found = found[found.scores >= self.threshold]
-        factors = np.tile(scale, 2)
-        labelled = draw_objects(as_picture(before), true.bboxes * factors, true.labels, names)
-        detected = draw_objects(as_picture(after), found.bboxes * factors, found.labels, names, found.scores)
+        factors = np.tile(sample.scale_factor, 2)
+        labelled = draw_objects(before, true.bboxes * factors, true.labels, names)
+        detected = draw_objects(after, found.bboxes * factors, found.labels, names, found.scores)
         return [
             (labelled, f'labels: {Path(sample.img_path).name}'),
-            (detected, 'enhanced, with detections' if enhanced else 'detections'),
+            (detected, 'detections' if after is before else 'enhanced, with detections'),
         ]

@@ -1,18 +1,15 @@
 """What a test of a detector leaves behind: a table, plots and the worst images."""
 
 import json
-import re
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from rich.table import Table
-from rich.text import Text
 
 from mine_mm.data.images import read_image, write_image
-from mine_mm.engine.console import say
+from mine_mm.engine.tables import show_table
 from mine_mm.imaging.draw import contact_sheet
 
 from .pictures import draw_objects
@@ -34,12 +31,12 @@ def write_report(
 
     overall = [metrics[key] for key in ('precision', 'recall', 'F1')]
     overall += [best_threshold(classes), *(metrics[key] for key in ('mAP50', 'mAP75', 'mAP50-95'))]
-    lines = [[name, *map(_cell, row.values())] for name, row in rows.items()]
-    lines.append(['all', *map(_cell, [sum(scores.num_objects for scores in classes), *overall])])
+    lines = [(name, list(row.values())) for name, row in rows.items()]
+    lines.append(('all', [sum(scores.num_objects for scores in classes), *overall]))
     caption = f'{len(results)} images. Precision, recall and F1 are at IoU 0.5 and score {metrics["threshold"]:.3f}.'
     for key, kind in (('true_alarm_rate', 'with'), ('false_alarm_rate', 'without')):
         caption += f' {metrics[key]:.1%} of the images {kind} objects raise an alarm.' if key in metrics else ''
-    _show_table(folder / 'table.md', ['class', *rows[names[0]]], lines, caption)
+    show_table(folder / 'table.md', ['class', *rows[names[0]]], lines, caption)
 
     matches = confusions(results, len(names))
     plot_precision_recall(folder / 'pr_curves.png', classes)
@@ -58,20 +55,6 @@ def _class_row(scores: ClassScores, threshold: float) -> dict[str, Any]:
     values: tuple[Any, ...] = (*scores.at(threshold), best_threshold([scores]), ap[0], ap[5], ap.mean())
     known = {title: float(value) if scores.num_objects else None for title, value in zip(titles, values, strict=True)}
     return {'objects': scores.num_objects, **known}
-
-
-def _cell(value: float | None) -> str:
-    return '-' if value is None else str(value) if isinstance(value, int) else f'{value:.3f}'
-
-
-def _show_table(path: Path, header: list[str], lines: list[list[str]], caption: str) -> None:
-    table = Table(*header, caption=caption, box=None, padding=(0, 1, 0, 0))
-    for line in lines:
-        table.add_row(*map(Text, line))
-    say(table)
-    literal = [[re.sub(r'([\\`*_<>&|\[\]~$])', r'\\\1', ' '.join(name.split())), *cells] for name, *cells in lines]
-    markdown = [f'| {" | ".join(line)} |' for line in (header, ['---'] * len(header), *literal)]
-    path.write_text('\n'.join([*markdown, '', caption, '']), encoding='utf-8')
 
 
 def _worst_sheet(worst: Sequence[tuple[ImageResult, int]], names: Sequence[str]) -> np.ndarray:

@@ -4,6 +4,8 @@ from typing import Any
 
 from mmengine.config import Config
 
+from mine_mm.enhancers import ENHANCERS
+
 from .checkpoints import stamp_of
 from .toolboxes import dicts_in
 
@@ -13,15 +15,16 @@ DEFAULT_ENHANCER = 'LIENet'
 def adopt_enhancer_settings(config: Config, checkpoint: dict) -> None:
     """Where the config is silent, use the settings with which the checkpoint's enhancer was trained.
 
-    The number of passes, for one, changes the output and no weight's shape. The type is never taken from a checkpoint,
-    and stage one's `map_stride` is not either, since a detector has its own default.
+    The number of passes, for one, changes the output and no weight's shape. A checkpoint can name only one of our own
+    enhancers. Stage one's `map_stride` is not taken, since a detector has its own default.
     """
     trained = stamp_of(checkpoint).get('config', {}).get('model', {})
     theirs, ours = trained.get('enhancer') or trained.get('generator') or {}, config.model.get('enhancer')
-    if ours and theirs.get('type') == ours.get('type', DEFAULT_ENHANCER):
-        skipped = ('type', 'checkpoint', 'frozen', *(['map_stride'] if 'generator' in trained else []))
+    if ours and theirs.get('type') in tuple(ENHANCERS) and ours.setdefault('type', theirs['type']) == theirs['type']:
+        skipped = ('type', 'checkpoint', 'frozen', 'pad_values', *(['map_stride'] if 'generator' in trained else []))
         for key, value in theirs.items():
-            if key not in skipped and not key.startswith('_') and isinstance(value, int | float | str):
+            items = value if isinstance(value, list | tuple) else [value]
+            if key not in skipped and not key.startswith('_') and all(isinstance(i, int | float | str) for i in items):
                 ours.setdefault(key, value)
 
 

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from mmengine.config import Config
+from mmengine.dist import get_world_size
 from mmengine.hooks import Hook
 from mmengine.registry import HOOKS
 from mmengine.runner import Runner
@@ -19,6 +20,7 @@ FIXED_FOR_A_RUN = (
     'train_dataloader.batch_size',
     'resolved_with',
     'fusion',
+    'clahe',
 )
 
 
@@ -31,6 +33,19 @@ def _at(settings: Any, dotted: str) -> Any:
 def _class_change(config: Config, checkpoint: dict) -> str | None:
     before, now = list(classes_of(checkpoint)), list(_at(config, 'metainfo.classes') or ())
     return f'learnt {before}, and the data has {now}' if before and now and before != now else None
+
+
+def check_batch_size(config: Config) -> None:
+    head = _at(config.model, 'decode_head')
+    if not isinstance(head, dict) or _at(config, 'train_dataloader.batch_size') != 1:
+        return
+    norm = _at(head, 'norm_cfg.type')
+    pools = any(word in head.get('type', '') for word in ('ASPP', 'PSP', 'UPer'))
+    if pools and (norm == 'BN' or (norm == 'SyncBN' and get_world_size() == 1)):
+        raise UserError(
+            f'{head["type"]} cannot train on a batch of one: it pools each map to one value, which its batch norm '
+            'cannot normalise. Use --batch-size 2 or more, with a smaller --image-size if memory is short.'
+        )
 
 
 def check_resumable(config: Config, path: Path) -> None:
@@ -63,9 +78,10 @@ def _check_frozen_enhancer(config: Config, checkpoint: dict) -> None:
     enhancer = config.model.get('enhancer')
     has_weights = _at(enhancer, 'checkpoint') or any(key.startswith('enhancer.') for key in checkpoint['state_dict'])
     if enhancer and enhancer.get('frozen', True) and not has_weights:
+        first = 'lienet_cpu' if enhancer.get('type') == 'LIENet' else 'pfvnet-fast_dust_cpu'
         raise UserError(
-            'The enhancer is frozen but has no weights. Train it first, with `mine-mm train lienet_cpu --data PATH`, '
-            'and add --enhancer work_dirs/lienet_cpu/last.pth.'
+            f'The enhancer is frozen but has no weights. Train it first, with `mine-mm train {first} --data PATH`, '
+            f'and add --enhancer work_dirs/{first}/last.pth.'
         )
 
 

@@ -11,10 +11,12 @@ from mine_mm.data.splits import write_split_lists
 from mine_mm.errors import UserError
 
 from .checkpoints import open_checkpoint, replacing
+from .clahe_setting import adopt_clahe, expand_clahe_setting
 from .console import say
 from .data_source import DataSource, indexes, read_source
 from .enhancer_setting import adopt_enhancer_settings, expand_enhancer_setting
 from .fusion_setting import fusion_step, settle_fusion
+from .preflight import check_batch_size
 from .toolboxes import TOOLBOXES, dicts_in, set_num_classes, toolbox_of
 
 DATASET_SETTINGS = ('indices', 'serialize_data', 'max_refetch')
@@ -76,10 +78,10 @@ def bind_loop(
         inner.degradation = config.degradation
     if fusion := fusion_step(config, index):
         inner.fusion = fusion
-    if loop != 'train':
-        if not any(part.get('type') == toolbox.metric for part in dicts_in(config.get(f'{loop}_evaluator'))):
-            config[f'{loop}_evaluator'] = dict(type=toolbox.metric)
-        toolbox.finish(config, index, split, loop)
+    metrics = [part.get('type') for part in dicts_in(config.get(f'{loop}_evaluator'))]
+    if loop != 'train' and toolbox.metric not in metrics:
+        config[f'{loop}_evaluator'] = dict(type=toolbox.metric)
+    toolbox.finish(config, index, split, loop)
 
 
 def resolve_for_training(config: Config, splits_folder: Path) -> None:
@@ -87,8 +89,11 @@ def resolve_for_training(config: Config, splits_folder: Path) -> None:
     if config.model.get('enhancer'):
         start = config.model.enhancer.get('checkpoint') or config.get('load_from')
         if start and '://' not in start:
-            adopt_enhancer_settings(config, open_checkpoint(start))
+            adopt_enhancer_settings(config, checkpoint := open_checkpoint(start))
+            if 'clahe' not in config:
+                adopt_clahe(config, checkpoint, {})
     resolve_components(config)
+    check_batch_size(config)
     if not names_data(config):
         _check_own_datasets(config)
         return
@@ -119,7 +124,7 @@ def _check_own_datasets(config: Config) -> None:
 
 
 def resolve_components(config: Config) -> None:
-    """Everything that does not depend on the data: imports, the enhancer and our hooks."""
+    """Everything that does not depend on the data: imports, the enhancer, CLAHE and our hooks."""
     module = TOOLBOXES[config.default_scope].module if config.get('default_scope') in TOOLBOXES else 'mine_mm.engine'
     importlib.import_module(module)
     imports = config.setdefault('custom_imports', {}).get('imports', [])
@@ -127,6 +132,7 @@ def resolve_components(config: Config) -> None:
         dict.fromkeys([module, *([imports] if isinstance(imports, str) else imports)])
     )
     expand_enhancer_setting(config)
+    expand_clahe_setting(config)
 
     hooks = config.setdefault('default_hooks', {})
     stock = hooks.get('checkpoint') or {}

@@ -14,7 +14,7 @@ from mmengine.runner.checkpoint import CheckpointLoader
 
 from mine_mm.errors import UserError
 
-from .checkpoints import load_what_fits, open_checkpoint, weights_under
+from .checkpoints import Fit, load_what_fits, open_checkpoint, weights_under
 from .console import say, showing_bars
 from .processes import for_this_machine
 
@@ -57,6 +57,8 @@ class MineRunner(Runner):
         fit = load_what_fits(model, weights)
 
         fine_tuning = self._train_loop is not None and not self._resume
+        if attached := not self._resume and getattr(model, 'enhancer_checkpoint', None):
+            fit = Fit(*([key for key in keys if not key.startswith('enhancer.')] for keys in fit))
         nothing_fits = len(fit.unexpected) + len(fit.other_shape) >= len(weights)
         if nothing_fits or not (fit or fine_tuning):
             raise UserError(
@@ -65,9 +67,9 @@ class MineRunner(Runner):
             )
         if not fit:
             say(f'Loaded what fits of {filename}. Left as they were: {fit.describe(most=12)}.')
-        if fine_tuning and getattr(model, 'enhancer_checkpoint', None):
+        if attached:
             model.load_enhancer()  # a checkpoint named for the enhancer alone outranks the pipeline's
-        if fine_tuning:
+        if fine_tuning or attached:
             checkpoint['state_dict'] = model.state_dict()  # for the EMA's copy
         self.call_hook('after_load_checkpoint', checkpoint=checkpoint)
         if self._resume:  # the EMA hook has swapped the averaged weights for those that training goes on from

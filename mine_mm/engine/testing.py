@@ -8,10 +8,12 @@ from typing import Any
 from mmengine.config import Config
 from mmengine.evaluator import DumpResults
 
+from mine_mm.data.masks.polygons import BACKGROUND
 from mine_mm.data.records import DataIndex
 from mine_mm.errors import UserError
 
 from .checkpoints import classes_of, open_checkpoint, stamp_of
+from .clahe_setting import adopt_clahe
 from .config_files import load_config
 from .console import say
 from .enhancer_setting import adopt_enhancer_settings
@@ -73,7 +75,7 @@ def test(
         return config.to_dict()
 
     with joined(config, launcher):
-        adopt_enhancer_settings(config, checkpoint)
+        _adopt_enhancer(config, checkpoint, overrides)
         adopt_fusion(config, checkpoint, overrides)
         resolve_components(config)
         config = Config(from_main_process(prepare), filename=config.filename)
@@ -90,6 +92,16 @@ def test(
             metrics = runner.test()
         say(f'The results are in {folder}')
     return metrics
+
+
+def _adopt_enhancer(config: Config, checkpoint: dict, overrides: Mapping[str, Any]) -> None:
+    """Take the enhancer's settings, and the CLAHE ahead of it, from the checkpoint that holds its weights."""
+    attached = overrides.get('model.enhancer.checkpoint')
+    if config.model.get('enhancer'):
+        config.model.enhancer.checkpoint = attached  # stage one's file, which a resolved config names, is outdated
+    source = open_checkpoint(attached) if attached else checkpoint
+    adopt_enhancer_settings(config, source)
+    adopt_clahe(config, source if stamp_of(source).get('config', {}).get('clahe') else checkpoint, overrides)
 
 
 def _ask_for_pictures(config: Config, threshold: float | None, folder: Path | None, wait_time: float | None) -> None:
@@ -119,13 +131,15 @@ def _bind_test_data(config: Config, checkpoint: dict, folder: Path) -> None:
     facts, learnt = stamp_of(checkpoint), classes_of(checkpoint)
     given = config.data.get('classes')
     source = source_of(config)
-    if given and learnt and set(source.classes or ()) != set(learnt):
+    if given and learnt and set(source.classes or ()) | {BACKGROUND} != {*learnt, BACKGROUND}:
         raise UserError(f'The checkpoint learnt {list(learnt)}, and the classes named are {given}. Leave those out.')
     if learnt:
         source = dataclasses.replace(source, classes=None)
     index = index_data(config, source)
+    if learnt and index.legend:
+        index = _with_learnt_names(index, checkpoint)
     if learnt and index.classes:
-        if not set(learnt) & set(index.classes):
+        if not set(learnt) & set(index.classes) - {BACKGROUND}:
             raise UserError(
                 f'The checkpoint learnt {list(learnt)}, and {source.root} labels {list(index.classes)}. '
                 'No name is in both. Name the right data, or rename its classes.'
@@ -145,6 +159,17 @@ def _bind_test_data(config: Config, checkpoint: dict, folder: Path) -> None:
             metric['out_dir'] = str(folder)
             if facts.get('threshold') is not None:
                 metric.setdefault('threshold', facts['threshold'])
+
+
+def _with_learnt_names(index: DataIndex, checkpoint: dict) -> DataIndex:
+    """Masks that name no classes take the names that training gave to their indices and colours."""
+    assert index.legend
+    learnt = classes_of(checkpoint)
+    aliases = checkpoint['meta'].get('dataset_meta', {}).get('aliases')
+    aliases = aliases or {BACKGROUND: learnt[0], **{f'class_{label}': name for label, name in enumerate(learnt)}}
+    aliases = index.legend.aliases | {name: alias for name, alias in aliases.items() if name not in learnt}
+    classes = tuple(dict.fromkeys(aliases.get(name, name) for name in index.classes))
+    return dataclasses.replace(index, classes=classes, legend=dataclasses.replace(index.legend, aliases=aliases))
 
 
 def _not_trained_on(index: DataIndex, facts: dict) -> DataIndex:

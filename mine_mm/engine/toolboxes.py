@@ -4,11 +4,14 @@ from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from mmengine.config import Config
+from mmengine.dist import get_world_size
 
 from mine_mm.data.detection import read_detection_data
 from mine_mm.data.pairs import read_image_data
 from mine_mm.data.records import DataIndex
+from mine_mm.data.segmentation import read_segmentation_data
 from mine_mm.errors import UserError
+from mine_mm.imaging.draw import class_colour
 
 
 def dicts_in(value: Any) -> Iterator[dict]:
@@ -31,17 +34,44 @@ def _finish_detection(config: Config, index: DataIndex, split: str, loop: str) -
 
 
 def _finish_enhancement(config: Config, index: DataIndex, split: str, loop: str) -> None:
+    has_references = config.get('degradation') or all(record.reference for record in index.splits[split])
+    if not has_references and config.model.type == 'ReferenceEnhancer' and loop != 'test':
+        raise UserError(
+            f'{config.filename} learns from references, and {index.root} has no pairs. Name a folder of pairs, or make '
+            'them from clean images with --cfg-options degradation.type=DustMistSynthesis.'
+        )
+    if loop == 'train':
+        return
     # mmagic's loops take only its own evaluator, and its timer and log processor only those loops.
     config[f'{loop}_cfg'] = dict(type=f'{loop.title()}Loop')
     config.default_hooks['timer'] = dict(type='mmengine.IterTimerHook')
     config.setdefault('log_processor', {})['type'] = 'mmengine.LogProcessor'
-    if not (config.get('degradation') or all(record.reference for record in index.splits[split])):
+    if not has_references:
         dataset = config[f'{loop}_dataloader'].dataset
         dataset.pipeline = [step for step in dataset.pipeline if step.get('key') != 'gt']
 
 
+def _finish_segmentation(config: Config, index: DataIndex, split: str, loop: str) -> None:
+    classes = config.metainfo.classes
+    objects = [name for name in classes if name != 'background']
+    contact = tuple(map(str, config.get('contact') or (objects if len(objects) == 2 else ())))
+    if contact and (len(set(contact)) != 2 or not set(contact) <= set(classes)):
+        raise UserError(f'The setting contact is {list(contact)}. Name two of the classes {list(classes)}.')
+    assert index.legend
+    palette = [list(class_colour(label)[::-1]) for label in range(len(classes))]
+    config.metainfo.update(palette=palette, contact=contact, aliases=index.legend.aliases)
+    for part in dicts_in(loader := config[f'{loop}_dataloader']):
+        if 'metainfo' in part:
+            part['metainfo'] = config.metainfo
+    if loop == 'train':  # a last batch of one would stop the batch norm behind a pooled map
+        count = -(-len(index.splits[split]) // get_world_size())
+        loader.drop_last = count >= loader.get('batch_size', 1)
+        if count == 1 and loader.sampler.type != 'InfiniteSampler':
+            raise UserError(f'{index.root} has one training image for each process, and a batch needs two. Add more.')
+
+
 class Toolbox(NamedTuple):
-    """`finish` fits a config's `val` or `test` loop to the split that it scores."""
+    """`finish` fits one of a config's loops to its split."""
 
     module: str
     reader: Callable[..., DataIndex]
@@ -60,6 +90,14 @@ TOOLBOXES = {
         'DetectionPicturesHook',
         _finish_detection,
     ),
+    'mmseg': Toolbox(
+        'mine_mm.seg',
+        read_segmentation_data,
+        'MaskedImages',
+        'SegmentationMetric',
+        'SegmentationPicturesHook',
+        _finish_segmentation,
+    ),
     'mmagic': Toolbox(
         'mine_mm.magic',
         read_image_data,
@@ -75,7 +113,7 @@ def toolbox_of(config: Config) -> Toolbox:
     scope = config.get('default_scope')
     if scope not in TOOLBOXES:
         raise UserError(
-            f'--data works with configs whose default_scope is {" or ".join(TOOLBOXES)}, and that of '
+            f'--data works with configs whose default_scope is one of {", ".join(TOOLBOXES)}, and that of '
             f'{config.filename} is {scope}. Leave it out, and name the data set in the config.'
         )
     return TOOLBOXES[scope]

@@ -5,5 +5,9 @@ The contract: an enhancer maps RGB floats in [0, 1], (N, 3, H, W) of any size, t
 
 from .lienet import LIENet
 from .losses import ZeroReferenceLoss
+from .pfvnet import PFVnet, PFVnetFast
+from .ssim_loss import MSSSIML1Loss
 
-__all__ = ['LIENet', 'ZeroReferenceLoss']
+ENHANCERS = {network.__name__: network for network in (LIENet, PFVnet, PFVnetFast)}
+
+__all__ = ['ENHANCERS', 'LIENet', 'MSSSIML1Loss', 'PFVnet', 'PFVnetFast', 'ZeroReferenceLoss']

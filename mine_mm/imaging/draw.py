@@ -1,4 +1,4 @@
-"""Boxes with their names on pictures, and sheets of pictures."""
+"""Boxes and masks with their names on pictures, and sheets of pictures."""
 
 import colorsys
 from collections.abc import Sequence
@@ -49,6 +49,28 @@ def draw_boxes(bgr: np.ndarray, boxes: ArrayLike, texts: Sequence[str], colour_i
             covered[y : y + tag_height, x : x + tag_width] = True
             pen.rectangle((x, y, x + tag_width - 1, y + tag_height - 1), fill=colour)
             pen.text((x + 2 - left, y + 2 - top), text, fill=(0, 0, 0), font=font)
+    return np.array(canvas)
+
+
+def draw_mask(bgr: np.ndarray, mask: np.ndarray, names: Sequence[str], lines: Sequence[np.ndarray]) -> np.ndarray:
+    """A copy of `bgr`, tinted by a uint8 mask of any size, with the classes' shares and the mask's polylines."""
+    height, width = bgr.shape[:2]
+    labels = cv2.resize(mask, (width, height), interpolation=cv2.INTER_NEAREST_EXACT)
+    colours = np.array([class_colour(label) for label in range(256)], np.uint8)
+    tinted = cv2.addWeighted(bgr, 0.75, colours[labels], 0.25, 0)
+    is_tinted = np.array([label < len(names) and names[label] != 'background' for label in range(256)])
+    picture = np.where(is_tinted[labels, None], tinted, bgr)
+    scale = np.array([width / mask.shape[1], height / mask.shape[0]])
+    points = [(line * scale).round().astype(np.int32) for line in lines]
+    cv2.polylines(picture, points, False, (255, 255, 255), 1 + max(height, width) // 600, cv2.LINE_AA)
+
+    canvas, size = Image.fromarray(picture), max(11, max(height, width) // 35)
+    shares = np.bincount(mask.ravel(), minlength=256) / mask.size
+    for row, label in enumerate(np.flatnonzero(is_tinted & (shares > 0)).tolist()):
+        text = f'{" ".join(names[label].split())} {shares[label]:.1%}'
+        ImageDraw.Draw(canvas).text(
+            (4, 2 + row * (size + 2)), text, class_colour(label), _font(size), stroke_width=1, stroke_fill=(0, 0, 0)
+        )
     return np.array(canvas)
 
 

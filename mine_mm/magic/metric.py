@@ -28,6 +28,8 @@ def _niqe(image: np.ndarray) -> float:
 class EnhancementMetric(BaseMetric):
     """Means over the images, on whole 8-bit colour outputs. PSNR and SSIM need references, and NIQE does not.
 
+    `input_PSNR` is that of what the network was given.
+
     Args:
         out_dir: Where to leave `metrics.json`, with each image's scores.
     """
@@ -45,11 +47,14 @@ class EnhancementMetric(BaseMetric):
             if 'gt_img' in sample:
                 pair = sample['gt_img'].cpu().numpy(), enhanced
                 scores = dict(PSNR=float(psnr(*pair, input_order='CHW')), SSIM=float(ssim(*pair, input_order='CHW')))
+                scores['input_PSNR'] = float(psnr(pair[0], sample['input'].cpu().numpy(), input_order='CHW'))
             scores['NIQE'] = _niqe(enhanced)
             self.results.append((sample['img_path'], {name: v for name, v in scores.items() if not np.isnan(v)}))
 
     def compute_metrics(self, results: list[tuple[str, dict[str, float]]]) -> dict[str, float]:
-        columns = {name: [row[name] for _, row in results if name in row] for name in ('PSNR', 'SSIM', 'NIQE')}
+        columns = {
+            name: [row[name] for _, row in results if name in row] for name in ('PSNR', 'SSIM', 'NIQE', 'input_PSNR')
+        }
         metrics = {name: float(np.mean(column)) for name, column in columns.items() if column}
         if self.out_dir:
             text = json.dumps(dict(metrics=metrics, images=dict(results)), indent=2, ensure_ascii=False)

@@ -6,6 +6,18 @@ from mmcv.transforms import BaseTransform
 from mmengine.registry import TRANSFORMS
 
 
+def random_hsv_table(limits: np.ndarray) -> np.ndarray:
+    """What each level of hue, saturation and value becomes, (256, 3)."""
+    hue, saturation, value = np.random.uniform(-limits, limits)
+    levels = np.arange(256)
+    return np.stack([np.round(levels + 180 * hue) % 180, levels * (1 + saturation), levels * (1 + value)], axis=1)
+
+
+def with_hsv_table(bgr: np.ndarray, table: np.ndarray) -> np.ndarray:
+    hsv = cv2.LUT(cv2.cvtColor(bgr, cv2.COLOR_BGR2HSV), table.round().clip(0, 255).astype(np.uint8)[None])
+    return cv2.cvtColor(hsv, cv2.COLOR_HSV2BGR)
+
+
 @TRANSFORMS.register_module()
 class RandomHSVGain(BaseTransform):
     """Turn the hue of `img` by up to a share of the circle, and scale its saturation and value by up to a share.
@@ -17,11 +29,5 @@ class RandomHSVGain(BaseTransform):
         self.limits = np.array([hue, saturation, value])
 
     def transform(self, results: dict) -> dict:
-        hue, saturation, value = np.random.uniform(-self.limits, self.limits)
-        levels = np.arange(256)
-        table = np.stack([np.round(levels + 180 * hue) % 180, levels * (1 + saturation), levels * (1 + value)], axis=1)
-        hsv = cv2.LUT(
-            cv2.cvtColor(results['img'], cv2.COLOR_BGR2HSV), table.round().clip(0, 255).astype(np.uint8)[None]
-        )
-        results['img'] = cv2.cvtColor(hsv, cv2.COLOR_HSV2BGR)
+        results['img'] = with_hsv_table(results['img'], random_hsv_table(self.limits))
         return results

@@ -3,12 +3,13 @@ default_scope = 'mmdet'
 
 image_size = 640
 colour_augmentation = dict(type='RandomHSVGain', hue=0.015, saturation=0.7, value=0.4)
+mosaic = dict(type='MosaicAffine', size='$image_size', scale=0.5, shift=0.1, pad_value=114)
 
 train_pipeline = [
     dict(type='LoadFittedImage', size='$image_size'),
     dict(type='LoadAnnotations', with_bbox=True),
     '$colour_augmentation',
-    dict(type='MosaicAffine', size='$image_size', scale=0.5, shift=0.1, pad_value=114),
+    '$mosaic',
     dict(type='RandomFlip', prob=0.5),
     dict(type='PackDetInputs'),
 ]

@@ -1,7 +1,7 @@
 """LabelMe: a JSON file for each image, with shapes in pixels."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +11,7 @@ from mine_mm.data.listing import Listing
 from mine_mm.data.records import Box, Progress
 from mine_mm.data.text import MAX_LIST_BYTES, read_json
 
-_WITHOUT_AREA = ('point', 'points', 'line', 'linestrip')
+WITHOUT_AREA = ('point', 'points', 'line', 'linestrip')
 _NOT_CLASSES = ('__ignore__', '_background_')
 
 
@@ -22,41 +22,54 @@ def read_labelme(files: Sequence[Path], listing: Listing, progress: Progress) ->
     return match_images('labelme', read, listing)
 
 
-def _read_file(file: Path, skipped: list[str]) -> ImageLabels:
-    labels = ImageLabels(file)
+def labelme_shapes(labels: ImageLabels, take: Callable[[str, str, dict[str, Any]], None]) -> None:
+    """Pass `take` the place, label and content of each shape in a file. A `ValueError` becomes that shape's problem."""
     with labels.reading():
-        if file.is_file() and not file.stat().st_size:
-            return ImageLabels(file, is_blank=True)
-        document = read_json(file, MAX_LIST_BYTES)
+        if labels.file.is_file() and not labels.file.stat().st_size:
+            labels.is_blank = True
+            return
+        document = read_json(labels.file, MAX_LIST_BYTES)
         if not isinstance(document, dict) or not isinstance(document.get('shapes'), list):
             raise ValueError('has no list of "shapes". Save it with LabelMe, or remove it.')
         labels.stated_name = name if isinstance(name := document.get('imagePath'), str) else None
         labels.stated_size = stated_size(document.get('imageWidth'), document.get('imageHeight'))
-        groups: dict[tuple[str, int], int] = {}
         for number, shape in enumerate(document['shapes'], 1):
             with labels.reading(place := f'shape {number}'):
                 if not isinstance(shape, dict):
                     raise ValueError('is not a shape. Save the file with LabelMe.')
-                label, kind, group = class_name(shape.get('label')), shape.get('shape_type'), shape.get('group_id')
-                if kind in _WITHOUT_AREA or label in _NOT_CLASSES:
-                    skipped.append(f'"{label}" in {file}')
-                    continue
-                corners = _corners(kind, shape.get('points'))
-                position = len(labels.boxes)
-                if kind == 'polygon' and isinstance(group, int):  # the visible pieces of one object
-                    position = groups.setdefault((label, group), position)
-                if position == len(labels.boxes):
-                    labels.add(place, label, corners)
-                else:
-                    labels.boxes[position] = Box(label, *bounds([*labels.boxes[position][1:5], *corners]))
+                take(place, class_name(shape.get('label')), shape)
+
+
+def coordinates_of(points: Any) -> list[float]:
+    if not isinstance(points, list) or not all(isinstance(point, list) and len(point) == 2 for point in points):
+        raise ValueError('"points" is not a list of [x, y]. Draw the shape again.')
+    return numbers([value for point in points for value in point], 'the points')
+
+
+def _read_file(file: Path, skipped: list[str]) -> ImageLabels:
+    labels = ImageLabels(file)
+    groups: dict[tuple[str, int], int] = {}
+
+    def take(place: str, label: str, shape: dict[str, Any]) -> None:
+        kind, group = shape.get('shape_type'), shape.get('group_id')
+        if kind in WITHOUT_AREA or label in _NOT_CLASSES:
+            skipped.append(f'"{label}" in {file}')
+            return
+        corners = _corners(kind, coordinates_of(shape.get('points')))
+        position = len(labels.boxes)
+        if kind == 'polygon' and isinstance(group, int):  # the visible pieces of one object
+            position = groups.setdefault((label, group), position)
+        if position == len(labels.boxes):
+            labels.add(place, label, corners)
+        else:
+            labels.boxes[position] = Box(label, *bounds([*labels.boxes[position][1:5], *corners]))
+
+    labelme_shapes(labels, take)
     return labels
 
 
-def _corners(kind: Any, points: Any) -> Corners:
-    if not isinstance(points, list) or not all(isinstance(point, list) and len(point) == 2 for point in points):
-        raise ValueError('"points" is not a list of [x, y]. Draw the shape again.')
-    coordinates = numbers([value for point in points for value in point], 'the points')
-    if kind == 'circle' and len(points) == 2:
+def _corners(kind: Any, coordinates: list[float]) -> Corners:
+    if kind == 'circle' and len(coordinates) == 4:
         x, y = coordinates[:2]
         radius = math.dist(coordinates[:2], coordinates[2:])
         return x - radius, y - radius, x + radius, y + radius

@@ -7,9 +7,9 @@ from pathlib import Path
 from mine_mm.data.labels.base import ImageLabels, LabelSet
 from mine_mm.data.listing import Listing
 from mine_mm.data.lookup import stem_of, why_not_found
-from mine_mm.data.naming import IMAGE_WORDS, LABEL_WORDS, fold, split_of_folder, without_words
+from mine_mm.data.naming import IMAGE_WORDS, LABEL_WORDS, MASK_WORDS, fold, split_of_folder, without_words
 
-_ROLE_WORDS = IMAGE_WORDS | LABEL_WORDS
+_ROLE_WORDS = IMAGE_WORDS | LABEL_WORDS | MASK_WORDS
 
 
 def _beside(folder: Path) -> Hashable:

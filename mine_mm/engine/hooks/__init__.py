@@ -1,7 +1,8 @@
 """Hooks that every run gets, whatever its toolbox."""
 
+from .channels_last import ChannelsLastHook
 from .checkpoint import LastAndBestHook
 from .curves import CurvesHook
 from .progress import ProgressHook
 
-__all__ = ['CurvesHook', 'LastAndBestHook', 'ProgressHook']
+__all__ = ['ChannelsLastHook', 'CurvesHook', 'LastAndBestHook', 'ProgressHook']

@@ -7,6 +7,7 @@ import numpy as np
 import torch
 from mmengine.dist import get_rank, get_world_size, master_only
 from mmengine.hooks import Hook
+from mmengine.model import is_model_wrapper
 from mmengine.runner import Runner
 
 from mine_mm.data.images import write_image
@@ -18,6 +19,17 @@ CELL_WIDTH = 400
 def as_picture(image: torch.Tensor) -> np.ndarray:
     """Grey levels (3, H, W) as uint8 (H, W, 3)."""
     return image.cpu().float().round().byte().permute(1, 2, 0).contiguous().numpy()
+
+
+def before_and_after(runner: Runner, image: torch.Tensor, sample: Any) -> tuple[np.ndarray, np.ndarray]:
+    """A host model's input without its padding, and the same after its enhancer, or the same array if it has none."""
+    model = runner.model.module if is_model_wrapper(runner.model) else runner.model
+    width, height = (np.array(sample.get('scale_factor', 1)) * sample.ori_shape[::-1]).round().astype(int)
+    image = image[:, :height, :width]  # BGR bytes
+    before = as_picture(image)
+    if not hasattr(model, 'enhancer'):
+        return before, before
+    return before, as_picture(model.enhance(image.flip(0)[None].to(model.input_scale) / 255)[0].flip(0) * 255)
 
 
 class BeforeAfterHook(Hook):

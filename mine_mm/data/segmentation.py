@@ -1,0 +1,103 @@
+"""A folder of images with masks or LabelMe polygons, read as it lies."""
+
+import dataclasses
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from mine_mm.data.labelled_splits import divide_masked
+from mine_mm.data.labels.base import ImageLabels, LabelSet
+from mine_mm.data.labels.classes import settle_classes
+from mine_mm.data.labels.matching import match_images
+from mine_mm.data.listing import Listing, existing, list_folder
+from mine_mm.data.lookup import stem_of
+from mine_mm.data.masks.files import split_masks, untagged
+from mine_mm.data.masks.legend import settle_legend
+from mine_mm.data.masks.pixels import MaskFacts, inspect_mask
+from mine_mm.data.masks.polygons import read_shapes
+from mine_mm.data.records import DataIndex, MaskedImage, Problem, Progress, no_progress
+from mine_mm.data.splits import make_index
+from mine_mm.errors import UserError
+
+
+def read_segmentation_data(
+    root: Path,
+    *,
+    classes: Sequence[str] | None = None,
+    split_lists: Mapping[str, Path] | None = None,
+    seed: int = 0,
+    progress: Progress | None = None,
+) -> DataIndex[MaskedImage]:
+    """Find the masks, classes and splits of a folder. The arguments are those of `read_detection_data`.
+
+    Where the data names no classes, `classes` names them all, in order.
+    """
+    if not (root := existing(root)).is_dir():
+        raise UserError(f'{root} is a file. For a segmentor, give the folder that holds the images and their masks.')
+    return index_masks(list_folder(root), classes, split_lists, seed, progress or no_progress)
+
+
+def has_masks(listing: Listing) -> bool:
+    """Whether some photo has a mask image of its name."""
+    photos, masks = split_masks(listing)
+    return not {stem_of(photo.name) for photo in photos}.isdisjoint(map(untagged, masks))
+
+
+def match_masks(listing: Listing) -> tuple[Listing, LabelSet]:
+    """The listing without its masks, and each photo's mask. A LabelMe file counts where there is no mask image."""
+    photos, masks = split_masks(listing)
+    listing = dataclasses.replace(listing, files=listing.files | {'image': photos})
+    labels = match_images('masks', [ImageLabels(mask, untagged(mask)) for mask in masks], listing)
+    stems = {stem_of(photo.name) for photo in photos if photo not in labels.by_image}
+    drawings = [ImageLabels(file) for file in listing.files['json'] if stem_of(file.stem) in stems]
+    labels.by_image = match_images('labelme', drawings, listing).by_image | labels.by_image
+    return listing, labels
+
+
+def index_masks(
+    listing: Listing,
+    classes: Sequence[str] | None,
+    split_lists: Mapping[str, Path] | None,
+    seed: int,
+    progress: Progress,
+) -> DataIndex[MaskedImage]:
+    """`read_segmentation_data` for a folder that is already listed."""
+    listing, labels = match_masks(listing)
+    report = listing.report
+    if not labels.by_image:
+        raise UserError(
+            f'{listing.root} has {len(listing.images) or "no"} images and no masks or LabelMe files of the same names. '
+            'Keep masks in a folder called masks, labels or annotations, or tag them, as in 0001_mask.png.'
+        )
+    facts: dict[Path, MaskFacts] = {}
+    for each in progress(list(labels.by_image.values()), 'Reading masks'):
+        if each.file.suffix.lower() == '.json':
+            read_shapes(each)
+        else:
+            with each.reading():
+                facts[each.file] = inspect_mask(each.file)
+                each.stated_size = facts[each.file].size
+    legend = settle_legend(listing, facts, settle_classes(labels, None, listing.root), classes)
+    if len(legend.classes) < 2 and not (report.problems or any(each.problems for each in labels)):
+        raise UserError(
+            f'The masks of {listing.root} show only one class. Check that they were saved with their labels.'
+        )
+
+    division = divide_masked(listing, labels, split_lists, seed, progress)
+    report.problems += [problem for each in labels for problem in each.problems]
+    broken = {problem.file for problem in report.problems}
+    splits: dict[str, list[MaskedImage]] = defaultdict(list)
+    left_out = defaultdict(
+        list, {s: [MaskedImage(i, 0, 0, i) for i in images] for s, images in division.removed.items()}
+    )
+    for split, images in division.kept.items():
+        for image in images:
+            size, stated = division.facts[image][:2], labels.by_image[image]
+            if wrong := stated.stated_size not in (None, size) and stated.stated_size:
+                message = f'is {wrong[0]:g}x{wrong[1]:g}, but {image} is {size[0]}x{size[1]}. Make them the same size.'
+                report.problems.append(Problem(stated.file, None, message))
+            is_sound = not (wrong or stated.problems or stated.file in broken)
+            (splits if is_sound else left_out)[split].append(MaskedImage(image, *size, stated.file))
+    index = make_index(listing, 'masks', division, splits, left_out, legend.classes)
+    index.legend = legend
+    return index
