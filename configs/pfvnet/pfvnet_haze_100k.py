@@ -21,7 +21,15 @@ train_dataloader = dict(sampler=dict(type='InfiniteSampler'))
 optim_wrapper = dict(type='OptimWrapper', optimizer=dict(type='AdamW', lr=4e-4, betas=(0.9, 0.999), weight_decay=0))
 param_scheduler = [
     dict(type='CosineRestartLR', by_epoch=False, end=19_500, periods=[19_500], eta_min=1e-5),
-    dict(type='CosineRestartLR', by_epoch=False, begin=19_500, periods=[80_500], restart_weights=[0.5], eta_min=1e-6),
+    dict(
+        type='CosineRestartLR',
+        by_epoch=False,
+        begin=19_500,
+        end=100_000,
+        periods=[80_500],
+        restart_weights=[0.5],
+        eta_min=1e-6,
+    ),
 ]
 default_hooks = dict(checkpoint=dict(interval=2000))
 log_processor = dict(by_epoch=False)

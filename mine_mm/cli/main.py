@@ -16,6 +16,8 @@ COMMANDS = {
     'check': 'show what a data folder holds and what is wrong with it',
     'frames': 'cut a video into frames for labelling',
     'fuse': 'write fused frames from a video or a folder',
+    'degrade': 'write a dark or dusty copy of a data set',
+    'analyze': 'compare images by grey levels, entropy and texture',
     'convert': 'turn a YOLOv8 .pt file into a checkpoint',
 }
 

@@ -74,11 +74,12 @@ def inspect_image(path: Path) -> ImageFacts:
 def write_image(path: str | Path, bgr: np.ndarray) -> None:
     """Encode as the suffix says, making the folder if needed."""
     path = Path(path)
-    if not cv2.haveImageWriter(f'image{path.suffix}'):
+    suffix = '.jpg' if path.suffix.lower() == '.jfif' else path.suffix
+    if not cv2.haveImageWriter(f'image{suffix}'):
         raise BadFile(path, None, 'does not end as an image file does. Use .png or .jpg.')
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(cv2.imencode(path.suffix, bgr)[1].tobytes())
+        path.write_bytes(cv2.imencode(suffix, bgr)[1].tobytes())
     except OSError as error:
         raise BadFile(path, None, f'cannot be written ({error.strerror}). Choose another place.') from None
 

@@ -70,7 +70,7 @@ class Sequences:
         self, used: Collection[Path], facts: Mapping[Path, ImageFacts], report: Report, progress: Progress
     ) -> None:
         """Report and drop the folders whose frames cannot be fused. A frame without `facts` becomes a gap."""
-        by_folder = defaultdict(list)
+        by_folder: dict[Path, list[Run]] = defaultdict(list)
         for run in self.runs:
             by_folder[run.frames[0].parent] += _without(run, facts)
         self.runs = []
@@ -138,7 +138,7 @@ def _read_fusion(listing: Listing, folders: Iterable[Path]) -> Fusion | None:
     found: dict[Fusion | None, Path] = {}
     for folder in sorted(folders):
         file = next((files[above] for above in (folder, *folder.parents) if above in files), None)
-        found.setdefault(file and _parse_fusion(file), folder)
+        found.setdefault(_parse_fusion(file) if file else None, folder)
     if len(found) > 1:
         first, second, *_ = found.values()
         raise UserError(

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
+from .coal_face import write_coal_face_data
 from .roadway import write_roadway_data
 from .smoke import write_smoke_data
 
@@ -32,6 +33,13 @@ TASKS = {
         dict(train=320, val=32, test=64),
         Stage('lienet_cpu', 'demo_lienet'),
         Stage('lienet_yolov8-hfe_n_cpu', 'demo_workers'),
+    ),
+    'coal-rock': Task(
+        'coal faces',
+        write_coal_face_data,
+        dict(train=160, val=16, test=32),
+        Stage('pfvnet-fast_dust_cpu', 'demo_pfvnet'),
+        Stage('pfvnet-fast_deeplabv3plus_r18_cpu', 'demo_coal-rock'),
     ),
     'smoke': Task(
         'short sequences, with smoke and moving workers,',

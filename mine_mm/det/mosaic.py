@@ -32,7 +32,8 @@ def _paste(canvas: np.ndarray, tile: dict, place: Place) -> tuple[np.ndarray, np
     x, y = origin = place.origin.round().astype(int)
     (left, top), (right, bottom) = origin.clip(*place.cell), (origin + place.size).clip(*place.cell)
     if left < right and top < bottom:
-        canvas[top:bottom, left:right] = cv2.resize(tile['img'], place.size)[top - y : bottom - y, left - x : right - x]
+        zoomed = cv2.resize(tile['img'], place.size.tolist())
+        canvas[top:bottom, left:right] = zoomed[top - y : bottom - y, left - x : right - x]
     boxes = tile['gt_bboxes'].numpy() * np.tile(place.size / tile['img'].shape[1::-1], 2) + np.tile(origin, 2)
     return boxes, boxes.clip(*np.tile(place.cell, 2))
 

@@ -5,25 +5,18 @@ from pathlib import Path
 
 import matplotlib
 import numpy as np
-from matplotlib import font_manager
 from matplotlib.figure import Figure
 
-from mine_mm.imaging.draw import FONT_FILES
+from mine_mm.imaging.draw import literal_text
 
 from .scoring import ClassScores
 
 MOST_NAMED_CLASSES = 30
 
 
-def _literal_text() -> dict:
-    """Settings under which a class's name is drawn as it is spelt, in Chinese too where a font has it."""
-    installed = {Path(font.fname).name: font.name for font in font_manager.fontManager.ttflist}
-    return {'text.parse_math': False, 'font.family': [installed[file] for file in FONT_FILES if file in installed]}
-
-
 def plot_precision_recall(path: Path, classes: Sequence[ClassScores]) -> None:
     present = [scores for scores in classes if scores.num_objects]
-    with matplotlib.rc_context(_literal_text()):
+    with matplotlib.rc_context(literal_text()):
         figure = Figure(figsize=(6.5, 4.5), layout='constrained')
         axes = figure.subplots()
         lines = [axes.plot(*scores.at(scores.scores)[1::-1])[0] for scores in present]
@@ -41,7 +34,7 @@ def plot_confusion(path: Path, pairs: Sequence[tuple[int, ...]], names: Sequence
     np.add.at(counts, tuple(np.array(pairs, int).reshape(-1, 2).T), 1)
     shares = counts / counts.sum(1, keepdims=True).clip(min=1)
     side = 3 + 0.4 * min(len(ticks), MOST_NAMED_CLASSES)
-    with matplotlib.rc_context(_literal_text()):
+    with matplotlib.rc_context(literal_text()):
         figure = Figure(figsize=(side, side), layout='constrained')
         axes = figure.subplots()
         axes.imshow(shares, cmap='Blues', vmin=0, vmax=1)

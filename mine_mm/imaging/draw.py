@@ -3,6 +3,7 @@
 import colorsys
 from collections.abc import Sequence
 from functools import lru_cache
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -55,7 +56,7 @@ def draw_boxes(bgr: np.ndarray, boxes: ArrayLike, texts: Sequence[str], colour_i
 def draw_mask(bgr: np.ndarray, mask: np.ndarray, names: Sequence[str], lines: Sequence[np.ndarray]) -> np.ndarray:
     """A copy of `bgr`, tinted by a uint8 mask of any size, with the classes' shares and the mask's polylines."""
     height, width = bgr.shape[:2]
-    labels = cv2.resize(mask, (width, height), interpolation=cv2.INTER_NEAREST_EXACT)
+    labels: np.ndarray = cv2.resize(mask, (width, height), interpolation=cv2.INTER_NEAREST_EXACT)
     colours = np.array([class_colour(label) for label in range(256)], np.uint8)
     tinted = cv2.addWeighted(bgr, 0.75, colours[labels], 0.25, 0)
     is_tinted = np.array([label < len(names) and names[label] != 'background' for label in range(256)])
@@ -108,6 +109,14 @@ def _caption(text: str, width: int) -> Image.Image:
     strip = Image.new('RGB', (width, _CAPTION_SIZE + 2 * _GAP), (_SHEET_GREY,) * 3)
     ImageDraw.Draw(strip).text((0, 2), ' '.join(text.split()), fill=(235, 235, 235), font=_font(_CAPTION_SIZE))
     return strip
+
+
+def literal_text() -> dict:
+    """matplotlib's settings under which a name is drawn as it is spelt, in Chinese too where a font has it."""
+    from matplotlib import font_manager
+
+    installed = {Path(font.fname).name: font.name for font in font_manager.fontManager.ttflist}
+    return {'text.parse_math': False, 'font.family': [installed[file] for file in FONT_FILES if file in installed]}
 
 
 @lru_cache(maxsize=32)

@@ -40,7 +40,7 @@ def _discs(
     """The opacity, (H, W) from 0 to 1, of grains that move by `drift` during the exposure."""
     layer, side = np.zeros(size[::-1], np.uint8), max(size)
     for *place, radius, opacity in rng.uniform((0, 0, radii[0], 60), (*size, radii[1], 255), (count, 4)):
-        start, end = (np.int32(place + step * np.multiply(drift, side)) for step in (0, 1))
+        start, end = ((place + step * np.multiply(drift, side)).astype(int).tolist() for step in (0, 1))
         cv2.line(layer, start, end, opacity, max(round(2 * radius * side), 1), cv2.LINE_AA)
     return cv2.GaussianBlur(layer, (0, 0), max(0.5 * radii[0] * side, 0.5)).astype(np.float32) / 255
 
@@ -67,15 +67,15 @@ def scatter(image: np.ndarray, air: Air, scene: np.random.Generator, moment: np.
     glow = scene.uniform(*air.glow) * (0.85 + scene.uniform(0, 0.9) * glare + 0.06 * _clouds(scene))
     tint = 1 + scene.uniform(-0.06, 0.06) * np.array([-1, 0, 1])
 
-    picture = image.astype(np.float32) * (1 - 0.12 * depth)  # the lamp's light crosses the dust too
+    picture: np.ndarray = image.astype(np.float32) * (1 - 0.12 * depth)  # the lamp's light crosses the dust too
     picture = cv2.GaussianBlur(picture, (0, 0), max(side / 1600 * depth * scene.uniform(0.5, 1.5), 0.1))
     airlight = cv2.resize((glow[..., None] * tint).astype(np.float32), size)
     if air.droplets:  # on the lens, where they only blur
         small = cv2.resize(picture, (FIELD_SIDE, FIELD_SIDE), interpolation=cv2.INTER_AREA)
-        drops = _discs((FIELD_SIDE * 2, FIELD_SIDE * 2), scene, scene.integers(air.droplets), (0.01, 0.03))
+        drops = _discs((FIELD_SIDE * 2, FIELD_SIDE * 2), scene, int(scene.integers(air.droplets)), (0.01, 0.03))
         picture = _blend(picture, cv2.resize(small, size), cv2.resize(drops, size))
     picture = _blend(airlight, picture, cv2.resize(transmission.astype(np.float32), size))
-    specks = _discs(size, moment, moment.integers(air.particles), (0.0006, 0.002), moment.normal(0, 0.002, 2))
+    specks = _discs(size, moment, int(moment.integers(air.particles)), (0.0006, 0.002), moment.normal(0, 0.002, 2))
     return _exposed(_blend(picture, airlight * scene.uniform(0.3, 1.7), specks), moment, scene.uniform(0.5, 3))
 
 
@@ -83,7 +83,7 @@ def occlude(image: np.ndarray, air: Air, scene: np.random.Generator, moment: np.
     """No scattering model: sheets of flying grains, each more out of focus, hide the scene, behind a smeared lens."""
     size, side = (image.shape[1], image.shape[0]), max(image.shape[:2])
     depth, glow, wind = scene.uniform(*air.optical_depth), scene.uniform(*air.glow), scene.normal(0, 0.012, 2)
-    picture = image.astype(np.float32)
+    picture: np.ndarray = image.astype(np.float32)
     for radius, opacity in ((0.001, 0.4), (0.003, 0.3), (0.012, 0.5), (0.05, 0.8)):
         count = min(round(depth * 0.08 / radius**2 * size[0] * size[1] / side**2), 1500)
         sheet = np.full_like(picture, glow * scene.uniform(0.6, 1.5))

@@ -60,12 +60,10 @@ class SegmentationMetric(BaseMetric):
             logits, loss = sample['seg_logits']['data'][None].float(), np.nan
             if not self.out_dir and logits.shape[1] == len(names):
                 loss = float(F.cross_entropy(logits, truth.to(logits.device), ignore_index=IGNORED))
-            edges = (
-                [contact_edges(mask, *pair) for mask in (true, np.where(scored, found, IGNORED))] if pair else [[], []]
-            )
-            contacts = len(edges[0]) > 0, len(edges[1]) > 0
+            edges = [contact_edges(mask, *pair) for mask in (true, np.where(scored, found, IGNORED)) if pair]
+            contacts = (len(edges[0]) > 0, len(edges[1]) > 0) if pair else (False, False)
             distance = mean_symmetric_distance(*edges) if all(contacts) else None
-            line = dict(
+            line: dict[str, Any] = dict(
                 source=printable(sample['img_path']), shares=class_shares(found, names), contact_distance=distance
             )
             if self.out_dir:

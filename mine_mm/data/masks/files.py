@@ -20,7 +20,8 @@ def split_masks(listing: Listing) -> tuple[list[Path], list[Path]]:
     """The photos, and the masks: those in a folder such as `masks`, tagged `_mask`, or a PNG beside a JPEG namesake."""
     roles = {folder: _role(folder, listing.root) for folder in {image.parent for image in listing.images}}
     lossy = Counter((image.parent, fold(image.stem)) for image in listing.images if image.suffix.lower() in _LOSSY)
-    photos, masks = [], list(listing.files['mask'])
+    photos: list[Path] = []
+    masks = list(listing.files['mask'])
     for image in listing.images:
         beside = image.suffix.lower() == '.png' and lossy[image.parent, fold(image.stem)]
         if roles[image.parent] != 'preview':

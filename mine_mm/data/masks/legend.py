@@ -134,7 +134,7 @@ def _number_colours(
     coloured = meant - numbers.keys() - {WHITE}
     if painted:
         return numbers | painted | ({WHITE: IGNORED} if WHITE not in painted else {})
-    by_voc = 2 * len(coloured & _VOC.keys()) > len(coloured)
+    by_voc = 2 * len(coloured & _VOC.keys()) > len(coloured) and not all(map(is_grey, coloured))
     numbers |= {colour: index for colour, index in (palette or (_VOC if by_voc else {})).items() if colour in meant}
     if not (by_voc or palette.keys() & coloured):
         numbers |= {colour: IGNORED + 1 + colour for colour in coloured}

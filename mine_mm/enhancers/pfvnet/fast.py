@@ -35,7 +35,7 @@ class PFVnetFast(nn.Module):
         super().__init__()
         self.thumbnail = thumbnail
         self.illumination = IELayer()
-        self.body = ParallelUNet(4, **{**SMALL_BODY, **body})  # type: ignore[arg-type]
+        self.body = ParallelUNet(4, **{**SMALL_BODY, **body})
         self.detail = nn.Sequential(
             nn.Conv2d(4, detail_channels, 4, stride=2, padding=1),
             nn.ReLU(inplace=True),

@@ -24,7 +24,7 @@ def quiet_conv(in_channels: int, out_channels: int) -> nn.Conv2d:
     conv = nn.Conv2d(in_channels, out_channels, 3, padding=1)
     with torch.no_grad():
         for weight in conv.parameters():
-            weight *= 0.01
+            weight.mul_(0.01)
     return conv
 
 
