@@ -97,3 +97,118 @@ def make_samples():
         return samples
 
     return make
+
+
+@pytest.fixture(scope='session')
+def sequences(tmp_path_factory):
+    """Generated sequences of six frames, with smoke in the first of each split."""
+    from mine_mm.demo.smoke import write_smoke_data
+
+    folder = tmp_path_factory.mktemp('sequences')
+    write_smoke_data(folder, dict(train=2, val=2))
+    return folder
+
+
+@pytest.fixture(scope='session')
+def smoke_run(mine_mm, sequences, tiny, tmp_path_factory):
+    """The folder of a short training of YOLOv8n-HPC on relative motion."""
+    folder = tmp_path_factory.mktemp('smoke')
+    flags = ['--data', sequences, '--work-dir', folder, *tiny, '--cfg-options', 'fusion.noise_floor=2']
+    assert mine_mm('train', 'yolov8-hpc_n_smoke_cpu', *flags) == 0
+    return folder
+
+
+@pytest.fixture(scope='session')
+def faces(tmp_path_factory):
+    """Generated coal faces whose masks name no classes. Five training images leave a last batch of one."""
+    from mine_mm.demo.coal_face import write_coal_face_data
+
+    folder = tmp_path_factory.mktemp('faces')
+    write_coal_face_data(folder, dict(train=5, val=2, test=3))
+    (folder / 'classes.txt').unlink()
+    return folder
+
+
+@pytest.fixture(scope='session')
+def dedust(mine_mm, faces, tiny, tmp_path_factory):
+    """The checkpoint of a short training of PFVnet-fast behind CLAHE."""
+    folder = tmp_path_factory.mktemp('dedust')
+    options = ['--cfg-options', 'model.generator.thumbnail=32', 'model.generator.pmc_depths=[1,1,0]', 'clahe.tiles=4']
+    assert mine_mm('train', 'clahe_pfvnet-fast_dust_cpu', '--data', faces, '--work-dir', folder, *tiny, *options) == 0
+    return folder / 'last.pth'
+
+
+@pytest.fixture(scope='session')
+def segmentor(mine_mm, faces, tiny, tmp_path_factory):
+    """The checkpoint of a short training of DeepLabV3+ alone."""
+    folder = tmp_path_factory.mktemp('segmentor')
+    flags = ['--data', faces, '--classes', 'rock', 'coal', '--work-dir', folder, *tiny]
+    assert (
+        mine_mm('train', 'deeplabv3plus_r18_cpu', *flags, '--cfg-options', 'model.pretrained=None', 'crop_size=48') == 0
+    )
+    return folder / 'last.pth'
+
+
+@pytest.fixture(scope='session')
+def awake(tmp_path_factory):
+    """Copy a barely trained checkpoint, with norms fitted to a picture, so that its results depend on the input."""
+
+    def wake(path, picture, **settings):
+        import torch
+
+        from mine_mm.engine.checkpoint_model import CheckpointModel
+
+        model = CheckpointModel(path, **settings)
+        for module in model.network.modules():
+            if isinstance(module, torch.nn.modules.batchnorm._BatchNorm):
+                module.train().momentum = 1.0
+        with torch.no_grad():
+            model.network(torch.cat([model.batch(each)['inputs'] for each in (picture, picture[::-1] // 2)]))
+        weights = model.network.state_dict()
+        for name, value in weights.items():
+            if 'class_branches' in name and name.endswith('.2.bias'):
+                value.fill_(-3)
+        kept = {key: weights[key] for key in model.checkpoint['state_dict']}
+        torch.save(
+            dict(meta=model.checkpoint['meta'], state_dict=kept), copy := tmp_path_factory.mktemp('awake') / 'model.pth'
+        )
+        return copy
+
+    return wake
+
+
+@pytest.fixture(scope='session')
+def photo():
+    from skimage import data
+
+    return data.astronaut()[::2, 40::2, ::-1].copy()
+
+
+@pytest.fixture(scope='session')
+def checkpoints(awake, photo, stage_two, smoke_run, segmentor, dedust):
+    """One for each pipeline, and an enhancer's."""
+    paths = dict(workers=stage_two / 'last.pth', smoke=smoke_run / 'last.pth', coal=segmentor)
+    return {name: awake(path, photo) for name, path in paths.items()} | dict(enhancer=dedust)
+
+
+@pytest.fixture(scope='session')
+def write_video():
+    """Write BGR frames losslessly, at 10 a second. `ticks` are the frames' places in time."""
+
+    def write(path, frames, ticks=None):
+        from fractions import Fraction
+
+        import av
+
+        with av.open(str(path), 'w') as container:
+            stream = container.add_stream('ffv1', rate=10, pix_fmt='bgr0')
+            for number, image in enumerate(frames):
+                if not number:
+                    stream.height, stream.width = image.shape[:2]
+                frame = av.VideoFrame.from_ndarray(image, format='bgr24')
+                frame.pts, frame.time_base = ticks[number] if ticks else number, Fraction(1, 10)
+                container.mux(stream.encode(frame))
+            container.mux(stream.encode())
+        return path
+
+    return write

@@ -4,3 +4,5 @@ _base_ = [
     '../_base_/schedules/yolov8_sgd_300e.py',
     '../_base_/default_runtime.py',
 ]
+
+visualizer = dict(type='DetLocalVisualizer')

@@ -12,6 +12,8 @@ from mine_mm.errors import UserError
 COMMANDS = {
     'train': 'train a model from a config',
     'test': 'score a checkpoint',
+    'predict': 'run a model on images, folders or videos',
+    'export': 'export a checkpoint for an edge computer, through MMDeploy',
     'config': "write a resolved config, for the toolboxes' own scripts",
     'check': 'show what a data folder holds and what is wrong with it',
     'frames': 'cut a video into frames for labelling',

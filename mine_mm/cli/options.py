@@ -42,6 +42,10 @@ def add_data_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         '--classes', nargs='+', metavar='NAME', help='use only these classes, in this order; or name those of masks'
     )
+    add_split_options(parser)
+
+
+def add_split_options(parser: argparse.ArgumentParser) -> None:
     for split in SPLITS:
         parser.add_argument(f'--{split}-list', type=Path, metavar='FILE', help=f'a file that lists the {split} images')
 
@@ -50,13 +54,22 @@ def split_lists(args: argparse.Namespace) -> dict[str, Path]:
     return {split: file for split in SPLITS if (file := getattr(args, f'{split}_list'))}
 
 
+def _add_input_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument('--image-size', type=positive, metavar='N', help="the longer side of the network's input")
+    parser.add_argument('--enhancer', type=_absolute, metavar='CHECKPOINT', help='put this enhancer before the model')
+
+
+def add_model_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument('--config', metavar='CONFIG', help='for a checkpoint that carries none')
+    _add_input_options(parser)
+
+
 def add_config_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument('config', metavar='CONFIG', help='a config file, or the name of a packaged config')
     parser.add_argument('--data', metavar='PATH', help='the folder of images and labels')
     add_data_options(parser)
     parser.add_argument('--skip-bad', action='store_true', default=None, help='go on without files that have problems')
-    parser.add_argument('--image-size', type=positive, metavar='N', help="the longer side of the network's input")
-    parser.add_argument('--enhancer', type=_absolute, metavar='CHECKPOINT', help='put this enhancer before the model')
+    _add_input_options(parser)
     parser.add_argument(
         '--cfg-options',
         nargs='+',

@@ -11,7 +11,7 @@ Importing this package, and ``config_root()``, need neither torch nor mmengine.
 
 from functools import cache
 
-from mine_mm.compat import package_configs, upstream_warnings
+from mine_mm.compat import package_configs, telemetry, upstream_warnings
 from mine_mm.compat.package_configs import config_root
 
 __all__ = ['apply', 'apply_mmdeploy', 'apply_mmdet', 'config_root']
@@ -52,7 +52,9 @@ def apply_mmdet() -> None:
 def apply_mmdeploy() -> None:
     """Repair MMDeploy, and all that it stands on."""
     apply()
-    from mine_mm.compat import onnx_cast_long, onnx_export
+    telemetry.repair()
+    from mine_mm.compat import onnx_attention, onnx_cast_long, onnx_export
 
     onnx_export.repair()
     onnx_cast_long.repair()
+    onnx_attention.repair()

@@ -8,13 +8,13 @@ from pathlib import Path
 
 import numpy as np
 
-from mine_mm.data.frame_times import Run, is_gap, writing_times
+from mine_mm.data.frame_times import Run, writing_times
 from mine_mm.data.images import read_image, write_image
 from mine_mm.data.listing import existing, list_folder
 from mine_mm.data.records import Progress
 from mine_mm.data.sequences import FUSION_FILE, Sequences, write_fusion_file
 from mine_mm.data.splits import inspect_images
-from mine_mm.data.video import Frame, Video
+from mine_mm.data.video import Frame, Video, unbroken_runs
 from mine_mm.errors import UserError
 from mine_mm.imaging.entropy import entropy, histogram, moving_pixels
 from mine_mm.imaging.fusion import Fusion, RollingWindow
@@ -88,8 +88,8 @@ def fuse_into(source: Path, out: Path, fusion: Fusion, *, progress: Progress, ti
 
     if source.is_dir():
         sequences = _read_folder(source, progress)
-        _record(out, fusion, sequences.interval(sequences.places))
         for runs, files in _planned_files(sequences.runs, source, out):
+            _record(files[runs[0].frames[0]].parent, fusion, runs[0].interval)
             for run in runs:
                 names = [files[frame] for frame in run.frames]
                 write(map(read_image, run.frames), names, run.interval, len(sequences.places))
@@ -104,22 +104,10 @@ def fuse_into(source: Path, out: Path, fusion: Fusion, *, progress: Progress, ti
                 times.writerow([_frame_name(video, number, '.png'), frame.seconds])
                 yield frame
 
-        for images in unbroken_runs(timed(), video.interval):
+        for frames in unbroken_runs(timed(), video.interval):
             names_left = (out / _frame_name(video, number, '.png') for number in itertools.count(tally.frames))
-            write(images, names_left, video.interval, video.length)
+            write((frame.image for frame in frames), names_left, video.interval, video.length)
     return tally
-
-
-def unbroken_runs(frames: Iterable[Frame], interval: float) -> Iterator[Iterator[np.ndarray]]:
-    """The pictures of a stream, in runs that end where it has a gap."""
-    run, last = 0, 0.0
-
-    def run_of(frame: Frame) -> int:
-        nonlocal run, last
-        run, last = run + is_gap(frame.seconds - last, interval), frame.seconds
-        return run
-
-    return ((frame.image for frame in group) for _, group in itertools.groupby(frames, run_of))
 
 
 def _record(out: Path, fusion: Fusion, interval: float | None) -> None:

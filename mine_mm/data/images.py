@@ -15,6 +15,7 @@ import numpy as np
 from PIL import Image, UnidentifiedImageError
 
 from mine_mm.data.records import BadFile
+from mine_mm.imaging.draw import class_colour
 
 IMAGE_SUFFIXES = frozenset({'.jpg', '.jpeg', '.jpe', '.jfif', '.png', '.bmp', '.tif', '.tiff', '.webp'})
 MAX_PIXELS = 80_000_000
@@ -82,6 +83,14 @@ def write_image(path: str | Path, bgr: np.ndarray) -> None:
         path.write_bytes(cv2.imencode(suffix, bgr)[1].tobytes())
     except OSError as error:
         raise BadFile(path, None, f'cannot be written ({error.strerror}). Choose another place.') from None
+
+
+def write_mask(path: Path, labels: np.ndarray) -> None:
+    """Class indices as a palette PNG, in the colours that they are drawn in."""
+    image = Image.fromarray(labels)
+    image.putpalette([value for label in range(int(labels.max()) + 1) for value in class_colour(label)[::-1]])
+    path.parent.mkdir(parents=True, exist_ok=True)
+    image.save(path, compress_level=1)
 
 
 @contextmanager

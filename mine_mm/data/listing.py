@@ -11,7 +11,12 @@ from mine_mm.errors import UserError
 _SKIPPED_FOLDERS = frozenset(
     {'__macosx', '@eadir', '$recycle.bin', 'system volume information', 'work_dirs'} | {'segmentationobject'}
 )
+VIDEO_SUFFIXES = frozenset(
+    {'.mp4', '.m4v', '.mov', '.avi', '.mkv', '.webm', '.flv', '.wmv', '.asf', '.mpg', '.mpeg', '.ts', '.mts', '.3gp'}
+    | {'.h264', '.264', '.h265', '.hevc', '.dav', '.mjpeg'}
+)
 _KINDS = {
+    **dict.fromkeys(VIDEO_SUFFIXES, 'video'),
     **dict.fromkeys(IMAGE_SUFFIXES, 'image'),
     **dict.fromkeys(['.heic', '.heif', '.avif', '.gif', '.dng', '.ppm', '.pgm', '.jp2'], 'other image'),
     **{f'.{kind}': kind for kind in ('txt', 'names', 'xml', 'json', 'yaml', 'csv')},

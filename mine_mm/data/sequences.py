@@ -21,6 +21,7 @@ from mine_mm.imaging.fusion import Fusion
 from mine_mm.imaging.motion import grey
 
 FUSION_FILE = 'fusion.json'
+STILLS_FIX = 'Cut a video with `mine-mm frames`, or take a config without fusion.'
 PAIRS_COMPARED = 5  # in each folder
 
 
@@ -67,7 +68,12 @@ class Sequences:
         return statistics.median(intervals) if intervals and max(intervals) < 1.25 * min(intervals) else None
 
     def keep_fusable(
-        self, used: Collection[Path], facts: Mapping[Path, ImageFacts], report: Report, progress: Progress
+        self,
+        used: Collection[Path],
+        facts: Mapping[Path, ImageFacts],
+        report: Report,
+        progress: Progress,
+        fix: str = STILLS_FIX,
     ) -> None:
         """Report and drop the folders whose frames cannot be fused. A frame without `facts` becomes a gap."""
         by_folder: dict[Path, list[Run]] = defaultdict(list)
@@ -77,7 +83,7 @@ class Sequences:
         for folder, runs in progress(list(by_folder.items()), 'Comparing frames'):
             try:
                 _check_sizes(runs, facts)
-                _check_related(folder, [run for run in runs if any(frame in used for frame in run.frames)])
+                _check_related(folder, [run for run in runs if any(frame in used for frame in run.frames)], fix)
                 self.runs += runs
             except BadFile as error:
                 report.problems.append(error.problem)
@@ -109,8 +115,7 @@ def _check_sizes(runs: Iterable[Run], facts: Mapping[Path, ImageFacts]) -> None:
                 )
 
 
-def _check_related(folder: Path, runs: list[Run]) -> None:
-    fix = 'Fusion needs consecutive frames, as `mine-mm frames` cuts them. Train stills with a config without fusion.'
+def _check_related(folder: Path, runs: list[Run], fix: str) -> None:
     pairs = [pair for run in runs for pair in pairwise(run.frames)]
     if sum(len(run.frames) == 1 for run in runs) > len(pairs):
         cause = f'most have no neighbour by name or by {TIMES_FILE}'
@@ -119,7 +124,7 @@ def _check_related(folder: Path, runs: list[Run]) -> None:
         if 2 * sum(_show_one_scene(*pair) for pair in sample) >= len(sample):
             return
         cause = 'neighbours show different scenes'
-    raise BadFile(folder, None, f'seems to hold unrelated stills: {cause}. {fix}')
+    raise BadFile(folder, None, f'seems to hold unrelated stills: {cause}. Fusion needs consecutive frames. {fix}')
 
 
 def _show_one_scene(*files: Path) -> bool:
@@ -139,8 +144,9 @@ def _read_fusion(listing: Listing, folders: Iterable[Path]) -> Fusion | None:
     for folder in sorted(folders):
         file = next((files[above] for above in (folder, *folder.parents) if above in files), None)
         found.setdefault(_parse_fusion(file) if file else None, folder)
-    if len(found) > 1:
-        first, second, *_ = found.values()
+    recipes = {fusion and fusion.recipe: folder for fusion, folder in found.items()}
+    if len(recipes) > 1:
+        first, second, *_ = recipes.values()
         raise UserError(
             str(Problem(first, None, f'and {second} are not fused in the same way, as {FUSION_FILE} has it. '))
             + 'Fuse all of the data with the same settings, or none of it.'

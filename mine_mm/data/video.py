@@ -1,14 +1,21 @@
 """Video files, frame by frame, in constant memory."""
 
-from collections.abc import Iterator
+import itertools
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from fractions import Fraction
 from pathlib import Path
 from typing import NamedTuple
 
 import av
+import cv2
 import numpy as np
 
+from mine_mm.data.frame_times import is_gap
 from mine_mm.data.images import MAX_PIXELS
 from mine_mm.data.records import BadFile
+
+TIME_BASE = Fraction(1, 90_000)
 
 
 class Frame(NamedTuple):
@@ -60,3 +67,36 @@ class Video:
             container.close()
             raise BadFile(self.path, None, f'has no video of up to {MAX_PIXELS:,} pixels. Name another file.')
         return container
+
+
+def unbroken_runs(frames: Iterable[Frame], interval: float) -> Iterator[Iterator[Frame]]:
+    """A stream's frames, in runs that end where it has a gap."""
+    run, last = 0, 0.0
+
+    def run_of(frame: Frame) -> int:
+        nonlocal run, last
+        run, last = run + is_gap(frame.seconds - last, interval), frame.seconds
+        return run
+
+    return (group for _, group in itertools.groupby(frames, run_of))
+
+
+@contextmanager
+def writing_video(path: Path, interval: float) -> Iterator[Callable[[np.ndarray, float], None]]:
+    """A function that adds a BGR picture, at its time in seconds, to an H.264 MP4. An odd side gains a pixel."""
+    with path.open('wb') as file, av.open(file, 'w', 'mp4') as container:
+        rate = Fraction(1 / interval).limit_denominator(1001)
+        stream = container.add_stream('h264', rate, options=dict(preset='veryfast'), time_base=TIME_BASE)
+
+        def add(bgr: np.ndarray, seconds: float) -> None:
+            even = cv2.copyMakeBorder(bgr, 0, bgr.shape[0] % 2, 0, bgr.shape[1] % 2, cv2.BORDER_REPLICATE)
+            if not stream.codec_context.is_open:
+                stream.height, stream.width = even.shape[:2]
+            frame = av.VideoFrame.from_ndarray(even, format='bgr24')  # type: ignore[arg-type]
+            frame.pts, frame.time_base = round(seconds / TIME_BASE), TIME_BASE
+            container.mux(stream.encode(frame))
+
+        try:
+            yield add
+        finally:
+            container.mux(stream.encode())

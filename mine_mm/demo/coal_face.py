@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from mine_mm.data.images import write_image
+from mine_mm.data.label_writers import write_classes
 from mine_mm.imaging.low_light import lamp_light
 
 CLASSES = ('rock', 'coal')
@@ -38,4 +39,4 @@ def write_coal_face_data(folder: Path, counts: dict[str, int], *, seed: int = 0)
         for number in range(count):
             for kind, picture in zip(('images', 'masks'), draw_face(rng), strict=True):
                 write_image(folder / kind / split / f'{split}_{number:04d}.png', picture)
-    (folder / 'classes.txt').write_text('\n'.join(CLASSES) + '\n', encoding='utf-8')
+    write_classes(folder, CLASSES)

@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from mine_mm.data.images import write_image
+from mine_mm.data.label_writers import write_classes, write_yolo
 from mine_mm.data.records import Box
 from mine_mm.imaging.low_light import darken_by_exposure, lamp_light
 
@@ -105,15 +106,6 @@ def draw_scene(rng: np.random.Generator) -> tuple[np.ndarray, list[Box]]:
     return image, boxes + [draw_lamp(image, x, y, rng.uniform(12, 18)) for x, y in lamps]
 
 
-def write_yolo_file(file: Path, boxes: list[Box], classes: tuple[str, ...]) -> None:
-    rows = [
-        f'{classes.index(box.label)} {(box.x1 + box.x2) / 2 / WIDTH:.5f} {(box.y1 + box.y2) / 2 / HEIGHT:.5f} '
-        f'{(box.x2 - box.x1) / WIDTH:.5f} {(box.y2 - box.y1) / HEIGHT:.5f}\n'
-        for box in boxes
-    ]
-    file.write_text(''.join(rows), encoding='utf-8')
-
-
 def write_roadway_data(folder: Path, counts: dict[str, int], *, seed: int = 0) -> None:
     """Write a YOLO data set with `counts[split]` scenes in each split."""
     rng = np.random.default_rng(seed)
@@ -123,5 +115,5 @@ def write_roadway_data(folder: Path, counts: dict[str, int], *, seed: int = 0) -
         for number in range(count):
             image, boxes = draw_scene(rng)
             write_image(folder / 'images' / split / f'{split}_{number:04d}.jpg', image)
-            write_yolo_file(folder / 'labels' / split / f'{split}_{number:04d}.txt', boxes, CLASSES)
-    (folder / 'classes.txt').write_text('\n'.join(CLASSES) + '\n', encoding='utf-8')
+            write_yolo(folder / 'labels' / split / f'{split}_{number:04d}.txt', '', (WIDTH, HEIGHT), boxes, CLASSES)
+    write_classes(folder, CLASSES)

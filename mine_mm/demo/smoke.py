@@ -8,9 +8,10 @@ import numpy as np
 
 from mine_mm.data.frame_times import writing_times
 from mine_mm.data.images import write_image
+from mine_mm.data.label_writers import write_classes, write_yolo
 from mine_mm.data.records import Box
 
-from .roadway import HEIGHT, WIDTH, draw_lamp, draw_roadway, draw_worker, write_yolo_file
+from .roadway import HEIGHT, WIDTH, draw_lamp, draw_roadway, draw_worker
 
 CLASSES = ('smoke',)
 NUM_FRAMES = 6
@@ -70,5 +71,5 @@ def write_smoke_data(folder: Path, counts: dict[str, int], *, seed: int = 0) -> 
                     write_image(file := sequence / f'{sequence.name}_{time}.jpg', frame)
                     times.writerow([file.name, time * SECONDS_APART])
                     if boxes:
-                        write_yolo_file(file.with_suffix('.txt'), boxes, CLASSES)
-    (folder / 'classes.txt').write_text('\n'.join(CLASSES) + '\n', encoding='utf-8')
+                        write_yolo(file.with_suffix('.txt'), file.name, (WIDTH, HEIGHT), boxes, CLASSES)
+    write_classes(folder, CLASSES)

@@ -9,7 +9,8 @@ import numpy as np
 from pycocotools.coco import COCO
 from pycocotools.cocoeval import COCOeval
 
-DEFAULT_THRESHOLD = 0.25  # when no detection is right, so that no threshold is better than another
+from mine_mm.runtime.description import DEFAULT_THRESHOLD
+
 MOST_DETECTIONS = 100  # COCO's cap, for each image and class
 
 

@@ -66,6 +66,7 @@ def open_checkpoint(path: str | Path) -> dict:
         )
     if 'state_dict' not in checkpoint:
         checkpoint = dict(meta={}, state_dict=checkpoint)
+    checkpoint.setdefault('meta', {})
     weights = checkpoint['state_dict']
     if not isinstance(weights, Mapping) or not any(isinstance(value, Tensor) for value in weights.values()):
         raise UserError(f'{path} holds no weights. Name a checkpoint that a training wrote, such as best.pth.')
@@ -86,6 +87,9 @@ class Fit(NamedTuple):
     def __bool__(self) -> bool:
         """Whether they do not differ."""
         return not any(self)
+
+    def without(self, prefix: str) -> 'Fit':
+        return Fit(*([key for key in keys if not key.startswith(prefix)] for keys in self))
 
     def describe(self, most: int = 4) -> str:
         titles = ('not in the checkpoint', 'not in the model', 'of another shape')

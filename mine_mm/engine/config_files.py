@@ -19,7 +19,9 @@ def find_config(name: str) -> Path:
     """A file's path, or the bare name of a packaged config."""
     if Path(name).is_file():
         return Path(name)
-    packaged = {path.stem: path for path in config_root().glob('*/*.py') if path.parent.name != '_base_'}
+    packaged = {
+        path.stem: path for path in config_root().glob('*/*.py') if path.parent.name not in ('_base_', 'deploy')
+    }
     if name.removesuffix('.py') in packaged:
         return packaged[name.removesuffix('.py')]
     close = difflib.get_close_matches(Path(name).stem, packaged, n=3)

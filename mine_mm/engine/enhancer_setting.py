@@ -1,12 +1,14 @@
 """Resolving `model.enhancer`."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from mmengine.config import Config
 
 from mine_mm.enhancers import ENHANCERS
 
-from .checkpoints import stamp_of
+from .checkpoints import open_checkpoint, stamp_of
+from .clahe_setting import adopt_clahe
 from .toolboxes import dicts_in
 
 DEFAULT_ENHANCER = 'LIENet'
@@ -26,6 +28,16 @@ def adopt_enhancer_settings(config: Config, checkpoint: dict) -> None:
             items = value if isinstance(value, list | tuple) else [value]
             if key not in skipped and not key.startswith('_') and all(isinstance(i, int | float | str) for i in items):
                 ours.setdefault(key, value)
+
+
+def adopt_enhancer(config: Config, checkpoint: dict, overrides: Mapping[str, Any]) -> None:
+    """Take the enhancer's settings, and the CLAHE ahead of it, from the checkpoint that holds its weights."""
+    attached = overrides.get('model.enhancer.checkpoint')
+    if config.model.get('enhancer'):
+        config.model.enhancer.checkpoint = attached  # stage one's file, which a resolved config names, is outdated
+    source = open_checkpoint(attached) if attached else checkpoint
+    adopt_enhancer_settings(config, source)
+    adopt_clahe(config, source if stamp_of(source).get('config', {}).get('clahe') else checkpoint, overrides)
 
 
 def expand_enhancer_setting(config: Config) -> None:

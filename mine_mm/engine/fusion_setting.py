@@ -18,11 +18,6 @@ def _set(config: Config, fusion: Fusion) -> None:
     config.fusion = dict(type='EntropyFrameFusion', **fusion.to_setting())
 
 
-def _recipe(fusion: Fusion) -> Fusion:
-    """What decides a fused picture's look, whatever the frame rate."""
-    return dataclasses.replace(fusion, spacing=1, seconds=None)
-
-
 def adopt_fusion(config: Config, checkpoint: dict, overrides: Mapping[str, Any]) -> None:
     """Fuse as our checkpoint was trained, whatever the config says. Only `--cfg-options` outrank it."""
     if not (trained := stamp_of(checkpoint).get('config')) or 'fusion' in overrides:
@@ -52,9 +47,9 @@ def fusion_step(config: Config, index: DataIndex) -> dict | None:
     """The transform that a data set needs to feed the model of `config` from these frames, if any."""
     wanted = Fusion.from_setting(config.get('fusion') or dict(method='none'))
     if index.sequences and (done := index.sequences.fused):
-        if config.get('fusion') and _recipe(done) != _recipe(wanted):
+        if config.get('fusion') and done.recipe != wanted.recipe:
             raise UserError(
-                f'{index.root} is fused already, as {_recipe(done)}, and the model takes {_recipe(wanted)}. '
+                f'{index.root} is fused already, as {done.recipe}, and the model takes {wanted.recipe}. '
                 'Name the frames that it was made from.'
             )
         return None

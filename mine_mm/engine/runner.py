@@ -14,7 +14,7 @@ from mmengine.runner.checkpoint import CheckpointLoader
 
 from mine_mm.errors import UserError
 
-from .checkpoints import Fit, load_what_fits, open_checkpoint, weights_under
+from .checkpoints import load_what_fits, open_checkpoint, weights_under
 from .console import say, showing_bars
 from .processes import for_this_machine
 
@@ -58,7 +58,7 @@ class MineRunner(Runner):
 
         fine_tuning = self._train_loop is not None and not self._resume
         if attached := not self._resume and getattr(model, 'enhancer_checkpoint', None):
-            fit = Fit(*([key for key in keys if not key.startswith('enhancer.')] for keys in fit))
+            fit = fit.without('enhancer.')
         nothing_fits = len(fit.unexpected) + len(fit.other_shape) >= len(weights)
         if nothing_fits or not (fit or fine_tuning):
             raise UserError(

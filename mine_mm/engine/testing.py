@@ -13,10 +13,10 @@ from mine_mm.data.records import DataIndex
 from mine_mm.errors import UserError
 
 from .checkpoints import classes_of, open_checkpoint, stamp_of
-from .clahe_setting import adopt_clahe
 from .config_files import load_config
 from .console import say
-from .enhancer_setting import adopt_enhancer_settings
+from .enhancer_setting import adopt_enhancer
+from .exported import as_checkpoint, use_exported_model
 from .fusion_setting import adopt_fusion
 from .processes import from_main_process, joined
 from .provenance import among
@@ -39,11 +39,17 @@ def test(
     wait_time: float | None = None,
     launcher: str = 'none',
 ) -> dict[str, float]:
-    """Score a checkpoint, and give the metrics. `out` is a pickle file for every prediction.
+    """Score a checkpoint or an exported folder, and give the metrics. `out` is a pickle file for every prediction.
 
     With `show_dir` every result is drawn into that folder, and with `wait_time` it is shown for so many seconds.
     """
-    checkpoint = open_checkpoint(checkpoint_path)
+    is_export = checkpoint_path.is_dir()
+    checkpoint = as_checkpoint(checkpoint_path) if is_export else open_checkpoint(checkpoint_path)
+    image_size = overrides.get('image_size')
+    if is_export:
+        if tta or 'model.enhancer.checkpoint' in overrides:
+            raise UserError(f'{checkpoint_path} is an export, and runs as it is. Leave out --tta and --enhancer.')
+        overrides = {key: value for key, value in overrides.items() if key != 'image_size'}
     if out and out.suffix not in ('.pkl', '.pickle'):
         raise UserError(f'--out takes a .pkl file, and {out} is not one.')
     trained = stamp_of(checkpoint).get('config', {})
@@ -75,11 +81,13 @@ def test(
         return config.to_dict()
 
     with joined(config, launcher):
-        _adopt_enhancer(config, checkpoint, overrides)
+        adopt_enhancer(config, checkpoint, overrides)
         adopt_fusion(config, checkpoint, overrides)
         resolve_components(config)
         config = Config(from_main_process(prepare), filename=config.filename)
         config.update(dict(work_dir=str(folder), load_from=str(checkpoint_path)))
+        if is_export:
+            use_exported_model(config, checkpoint_path, image_size)
         if tta:
             config = with_test_time_augmentation(config)
         else:
@@ -92,16 +100,6 @@ def test(
             metrics = runner.test()
         say(f'The results are in {folder}')
     return metrics
-
-
-def _adopt_enhancer(config: Config, checkpoint: dict, overrides: Mapping[str, Any]) -> None:
-    """Take the enhancer's settings, and the CLAHE ahead of it, from the checkpoint that holds its weights."""
-    attached = overrides.get('model.enhancer.checkpoint')
-    if config.model.get('enhancer'):
-        config.model.enhancer.checkpoint = attached  # stage one's file, which a resolved config names, is outdated
-    source = open_checkpoint(attached) if attached else checkpoint
-    adopt_enhancer_settings(config, source)
-    adopt_clahe(config, source if stamp_of(source).get('config', {}).get('clahe') else checkpoint, overrides)
 
 
 def _ask_for_pictures(config: Config, threshold: float | None, folder: Path | None, wait_time: float | None) -> None:
@@ -138,6 +136,7 @@ def _bind_test_data(config: Config, checkpoint: dict, folder: Path) -> None:
     index = index_data(config, source)
     if learnt and index.legend:
         index = _with_learnt_names(index, checkpoint)
+        config.setdefault('contact', checkpoint['meta'].get('dataset_meta', {}).get('contact'))
     if learnt and index.classes:
         if not set(learnt) & set(index.classes) - {BACKGROUND}:
             raise UserError(
@@ -165,7 +164,7 @@ def _with_learnt_names(index: DataIndex, checkpoint: dict) -> DataIndex:
     """Masks that name no classes take the names that training gave to their indices and colours."""
     assert index.legend
     learnt = classes_of(checkpoint)
-    aliases = checkpoint['meta'].get('dataset_meta', {}).get('aliases')
+    aliases = dict(checkpoint['meta'].get('dataset_meta', {}).get('aliases', ()))
     aliases = aliases or {BACKGROUND: learnt[0], **{f'class_{label}': name for label, name in enumerate(learnt)}}
     aliases = index.legend.aliases | {name: alias for name, alias in aliases.items() if name not in learnt}
     classes = tuple(dict.fromkeys(aliases.get(name, name) for name in index.classes))

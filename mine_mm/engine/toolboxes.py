@@ -59,7 +59,7 @@ def _finish_segmentation(config: Config, index: DataIndex, split: str, loop: str
         raise UserError(f'The setting contact is {list(contact)}. Name two of the classes {list(classes)}.')
     assert index.legend
     palette = [list(class_colour(label)[::-1]) for label in range(len(classes))]
-    config.metainfo.update(palette=palette, contact=contact, aliases=index.legend.aliases)
+    config.metainfo.update(palette=palette, contact=contact, aliases=list(index.legend.aliases.items()))
     for part in dicts_in(loader := config[f'{loop}_dataloader']):
         if 'metainfo' in part:
             part['metainfo'] = config.metainfo
@@ -73,6 +73,7 @@ def _finish_segmentation(config: Config, index: DataIndex, split: str, loop: str
 class Toolbox(NamedTuple):
     """`finish` fits one of a config's loops to its split."""
 
+    task: str
     module: str
     reader: Callable[..., DataIndex]
     dataset: str
@@ -83,6 +84,7 @@ class Toolbox(NamedTuple):
 
 TOOLBOXES = {
     'mmdet': Toolbox(
+        'detection',
         'mine_mm.det',
         read_detection_data,
         'LabelledImages',
@@ -91,6 +93,7 @@ TOOLBOXES = {
         _finish_detection,
     ),
     'mmseg': Toolbox(
+        'segmentation',
         'mine_mm.seg',
         read_segmentation_data,
         'MaskedImages',
@@ -99,6 +102,7 @@ TOOLBOXES = {
         _finish_segmentation,
     ),
     'mmagic': Toolbox(
+        'enhancement',
         'mine_mm.magic',
         read_image_data,
         'ImagePairs',

@@ -70,6 +70,11 @@ class Fusion:
     def to_setting(self) -> dict[str, Any]:
         return dataclasses.asdict(self)
 
+    @property
+    def recipe(self) -> 'Fusion':
+        """What decides a fused picture's look, whatever the frame rate."""
+        return dataclasses.replace(self, spacing=1, seconds=None)
+
     def spacing_at(self, interval: float | None) -> int:
         """The spacing among frames that are `interval` seconds apart."""
         if not (self.seconds and interval):

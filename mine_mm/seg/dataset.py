@@ -16,7 +16,7 @@ from mine_mm.engine.datasets import FolderDataset
 class MaskedImages(FolderDataset):
     """Images with masks, in any form that we read. They are matched to `metainfo['classes']` by name.
 
-    `metainfo['aliases']` gives the class of each name in the data that is not one itself. The pipeline's
+    `metainfo['aliases']` pairs each name in the data that is not a class with its class. The pipeline's
     `LoadAnnotations`, which takes a mask's values for class indices, becomes `LoadMask`.
     """
 
@@ -34,7 +34,7 @@ class MaskedImages(FolderDataset):
                 self.index.legend,
                 (record.width, record.height),
                 self._metainfo['classes'],
-                self._metainfo.get('aliases', {}),
+                dict(self._metainfo.get('aliases', ())),
             ),
             seg_fields=[],
         )

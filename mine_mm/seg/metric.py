@@ -57,8 +57,8 @@ class SegmentationMetric(BaseMetric):
             true, found = truth[0].cpu().numpy(), sample['pred_sem_seg']['data'][0].long().cpu().numpy()
             scored = true != IGNORED
             confusion = np.bincount(true[scored] * len(names) + found[scored], minlength=len(names) ** 2)
-            logits, loss = sample['seg_logits']['data'][None].float(), np.nan
-            if not self.out_dir and logits.shape[1] == len(names):
+            loss = np.nan
+            if not self.out_dir and (logits := sample['seg_logits']['data'][None].float()).shape[1] == len(names):
                 loss = float(F.cross_entropy(logits, truth.to(logits.device), ignore_index=IGNORED))
             edges = [contact_edges(mask, *pair) for mask in (true, np.where(scored, found, IGNORED)) if pair]
             contacts = (len(edges[0]) > 0, len(edges[1]) > 0) if pair else (False, False)

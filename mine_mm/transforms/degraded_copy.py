@@ -48,7 +48,7 @@ def write_degraded_copy(
     if frames and frames.fused:
         raise UserError(f'{source} holds fused frames. Degrade the frames that they were made from, and fuse those.')
 
-    for file in {file for files in listing.files.values() for file in files}.difference(photos):
+    for file in {file for files in listing.files.values() for file in files}.difference(photos, listing.files['video']):
         (target := out / file.relative_to(source)).parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(file, target)
     if settings:

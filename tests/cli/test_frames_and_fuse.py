@@ -1,9 +1,7 @@
 import csv
 import json
 import tracemalloc
-from fractions import Fraction
 
-import av
 import numpy as np
 import pytest
 
@@ -19,18 +17,6 @@ def moving_square(count):
         yield frame
 
 
-def write_video(path, frames, ticks=None):
-    """Lossless, at 10 frames a second. `ticks` are the frames' places in time."""
-    with av.open(str(path), 'w') as container:
-        stream = container.add_stream('ffv1', rate=10, width=64, height=48, pix_fmt='bgr0')
-        for number, image in enumerate(frames):
-            frame = av.VideoFrame.from_ndarray(image, format='bgr24')
-            frame.pts, frame.time_base = ticks[number] if ticks else number, Fraction(1, 10)
-            container.mux(stream.encode(frame))
-        container.mux(stream.encode())
-    return path
-
-
 def pictures(folder):
     return [read_image(file) for file in sorted(folder.glob('*.png'))]
 
@@ -41,7 +27,7 @@ def times(folder):
 
 
 @pytest.fixture
-def video(tmp_path):
+def video(tmp_path, write_video):
     return write_video(tmp_path / '巷道, [1].mkv', moving_square(12))
 
 
@@ -59,7 +45,7 @@ def test_frames_are_cut_losslessly_with_their_times(mine_mm, video, tmp_path):
         (['--num-frames', 7, '--signed', '--noise-floor', 2], Fusion(num_frames=7, signed=True, noise_floor=2)),
     ],
 )
-def test_a_video_and_its_frames_fuse_alike_and_stop_at_a_gap(mine_mm, tmp_path, flags, fusion):
+def test_a_video_and_its_frames_fuse_alike_and_stop_at_a_gap(mine_mm, write_video, tmp_path, flags, fusion):
     frames = list(moving_square(14))
     video = write_video(tmp_path / 'a.mkv', frames, [*range(9), *range(30, 35)])
     assert mine_mm('frames', video, '--out', tmp_path / 'cut') == 0
@@ -81,7 +67,7 @@ def test_fused_frames_sort_in_frame_order_and_only_the_moving_regions_entropy_ch
 
 
 @pytest.mark.parametrize('command', ['frames', 'fuse'])
-def test_memory_does_not_grow_with_the_video(mine_mm, tmp_path, command):
+def test_memory_does_not_grow_with_the_video(mine_mm, write_video, tmp_path, command):
     peaks = []
     for run, count in enumerate((5, 20, 200)):
         video = write_video(tmp_path / f'{run}.mkv', moving_square(count))

@@ -6,18 +6,10 @@ import pytest
 from mmengine.registry import DATASETS, init_default_scope
 
 from mine_mm.data.images import read_image
-from mine_mm.demo.smoke import write_smoke_data
 from mine_mm.engine.checkpoints import open_checkpoint, stamp_of
 from mine_mm.engine.config_files import load_config
 from mine_mm.engine.resolve import resolve_for_training
 from mine_mm.imaging.fusion import Fusion
-
-
-@pytest.fixture(scope='module')
-def sequences(tmp_path_factory):
-    folder = tmp_path_factory.mktemp('sequences')
-    write_smoke_data(folder, dict(train=2, val=2))
-    return folder
 
 
 @pytest.fixture(scope='module')
@@ -27,14 +19,6 @@ def fused(mine_mm, sequences, tmp_path_factory):
     assert mine_mm('fuse', sequences, '--out', folder, '--method', 'relative_motion', '--noise-floor', 2) == 0
     for file in sequences.rglob('*.txt'):
         shutil.copy(file, folder / file.relative_to(sequences))
-    return folder
-
-
-@pytest.fixture(scope='module')
-def trained(mine_mm, sequences, tiny, tmp_path_factory):
-    folder = tmp_path_factory.mktemp('smoke')
-    flags = ['--data', sequences, '--work-dir', folder, *tiny, '--cfg-options', 'fusion.noise_floor=2']
-    assert mine_mm('train', 'yolov8-hpc_n_smoke_cpu', *flags) == 0
     return folder
 
 
@@ -63,14 +47,14 @@ def test_fused_frames_are_not_fused_again_and_the_model_records_how_they_were(fu
     np.testing.assert_array_equal(train.pipeline.transforms[0](dict(info))['img'], read_image(info['img_path']))
 
 
-def test_a_test_fuses_as_the_checkpoint_was_trained(mine_mm, trained, sequences, fused, tmp_path):
-    assert stamp_of(open_checkpoint(trained / 'last.pth'))['config']['fusion']['seconds'] == 0.5
+def test_a_test_fuses_as_the_checkpoint_was_trained(mine_mm, smoke_run, sequences, fused, tmp_path):
+    assert stamp_of(open_checkpoint(smoke_run / 'last.pth'))['config']['fusion']['seconds'] == 0.5
     found = []
     for data, flags in ((sequences, []), (fused, []), (sequences, ['--cfg-options', 'fusion.method=sum'])):
         out = tmp_path / f'{len(found)}'
         words = ['--data', data, '--work-dir', out, '--out', out / 'found.pkl', *flags]
         options = ['--cfg-options', 'model.test_cfg.score_thr=0']
-        assert mine_mm('test', 'yolov8-hpc_n_smoke_cpu', trained / 'last.pth', *words, *options) == 0
+        assert mine_mm('test', 'yolov8-hpc_n_smoke_cpu', smoke_run / 'last.pth', *words, *options) == 0
         found.append(
             [row['pred_instances']['scores'].tolist() for row in np.load(out / 'found.pkl', allow_pickle=True)]
         )
@@ -81,11 +65,13 @@ def test_a_test_fuses_as_the_checkpoint_was_trained(mine_mm, trained, sequences,
     assert abs(sheet[..., 1] - sheet[..., 2]).mean() < 15  # the real frames; motion channels are green
 
 
-def test_frames_fused_another_way_are_refused(mine_mm, trained, fused, tmp_path, capsys):
+def test_frames_fused_another_way_are_refused(mine_mm, smoke_run, fused, tmp_path, capsys):
     other = shutil.copytree(fused, tmp_path / 'other')
-    (other / 'fusion.json').write_text('{"method": "sum"}', encoding='utf-8')
+    for file in other.rglob('fusion.json'):
+        file.write_text('{"method": "sum"}', encoding='utf-8')
     assert (
-        mine_mm('test', trained / 'config.py', trained / 'last.pth', '--data', other, '--work-dir', tmp_path / 't') == 1
+        mine_mm('test', smoke_run / 'config.py', smoke_run / 'last.pth', '--data', other, '--work-dir', tmp_path / 't')
+        == 1
     )
     assert 'is fused already' in capsys.readouterr().err
 

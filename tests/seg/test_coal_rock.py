@@ -10,7 +10,6 @@ from mmengine.config import Config
 from mmengine.registry import PARAM_SCHEDULERS
 
 from mine_mm.data.images import read_image, write_image
-from mine_mm.demo.coal_face import write_coal_face_data
 from mine_mm.engine.checkpoints import classes_of, open_checkpoint, stamp_of, weights_under
 from mine_mm.engine.config_files import load_config
 from mine_mm.enhancers import PFVnetFast
@@ -20,40 +19,15 @@ from mine_mm.seg.metric import SegmentationMetric
 SMALL = ['--cfg-options', 'model.pretrained=None', 'crop_size=48']
 
 
-@pytest.fixture(scope='module')
-def faces(tmp_path_factory):
-    """Masks that name no classes. Five training images leave a last batch of one."""
-    folder = tmp_path_factory.mktemp('faces')
-    write_coal_face_data(folder, dict(train=5, val=2, test=3))
-    (folder / 'classes.txt').unlink()
-    return folder
-
-
-@pytest.fixture(scope='module')
-def dedust(mine_mm, faces, tiny, tmp_path_factory):
-    folder = tmp_path_factory.mktemp('dedust')
-    options = ['--cfg-options', 'model.generator.thumbnail=32', 'model.generator.pmc_depths=[1,1,0]', 'clahe.tiles=4']
-    assert mine_mm('train', 'clahe_pfvnet-fast_dust_cpu', '--data', faces, '--work-dir', folder, *tiny, *options) == 0
-    return folder / 'last.pth'
-
-
-@pytest.fixture(scope='module')
-def plain(mine_mm, faces, tiny, tmp_path_factory):
-    folder = tmp_path_factory.mktemp('plain')
-    flags = ['--data', faces, '--classes', 'rock', 'coal', '--work-dir', folder, *tiny, *SMALL]
-    assert mine_mm('train', 'deeplabv3plus_r18_cpu', *flags) == 0
-    return folder / 'last.pth'
-
-
 def run_test(mine_mm, checkpoint, data, out, *flags):
     assert mine_mm('test', 'deeplabv3plus_r18_cpu', checkpoint, '--data', data, '--work-dir', out, *flags) == 0
     return json.loads((out / 'metrics.json').read_text(encoding='utf-8'))
 
 
-def test_a_test_knows_the_names_that_training_gave(mine_mm, plain, faces, tmp_path):
-    assert classes_of(open_checkpoint(plain)) == ('rock', 'coal')
-    assert 'val_loss' in stamp_of(open_checkpoint(plain))['validation']
-    report = run_test(mine_mm, plain, faces, tmp_path / 'a')
+def test_a_test_knows_the_names_that_training_gave(mine_mm, segmentor, faces, tmp_path):
+    assert classes_of(open_checkpoint(segmentor)) == ('rock', 'coal')
+    assert 'val_loss' in stamp_of(open_checkpoint(segmentor))['validation']
+    report = run_test(mine_mm, segmentor, faces, tmp_path / 'a')
     share = np.mean([read_image(file).mean() for file in (faces / 'masks/test').iterdir()])
     assert report['classes']['coal']['true share'] == pytest.approx(100 * share)
     lines = [json.loads(line) for line in (tmp_path / 'a/contacts.jsonl').read_text(encoding='utf-8').splitlines()]
@@ -66,19 +40,19 @@ def test_a_test_knows_the_names_that_training_gave(mine_mm, plain, faces, tmp_pa
     (swapped / 'classes.txt').write_text('coal\nrock\n', encoding='utf-8')
     for file in swapped.glob('masks/*/*'):
         write_image(file, 1 - read_image(file))
-    assert run_test(mine_mm, plain, swapped, tmp_path / 'b') == report
-    assert 'mIoU' in run_test(mine_mm, plain, faces, tmp_path / 'c', '--tta')['metrics']
+    assert run_test(mine_mm, segmentor, swapped, tmp_path / 'b') == report
+    assert 'mIoU' in run_test(mine_mm, segmentor, faces, tmp_path / 'c', '--tta')['metrics']
 
 
-def test_an_enhancer_is_attached_at_test_time_with_its_clahe(mine_mm, plain, dedust, faces, tmp_path, monkeypatch):
+def test_an_enhancer_is_attached_at_test_time_with_its_clahe(mine_mm, segmentor, dedust, faces, tmp_path, monkeypatch):
     seen, forward = [], PFVnetFast.forward
     monkeypatch.setattr(PFVnetFast, 'forward', lambda self, x: seen.append((self.state_dict(), x)) or forward(self, x))
-    before = plain.read_bytes()
-    run_test(mine_mm, plain, faces, tmp_path, '--enhancer', dedust, '--image-size', 192)
+    before = segmentor.read_bytes()
+    run_test(mine_mm, segmentor, faces, tmp_path, '--enhancer', dedust, '--image-size', 192)
     torch.testing.assert_close(dict(seen[0][0]), weights_under('generator.', open_checkpoint(dedust)['state_dict']))
     expected = equalise(read_image(faces / 'images/test/test_0000.png'), tiles=4)[..., ::-1]
     np.testing.assert_allclose(255 * seen[0][1][0].permute(1, 2, 0), expected, atol=0.01)
-    assert plain.read_bytes() == before
+    assert segmentor.read_bytes() == before
 
 
 @pytest.mark.parametrize('name', ['pfvnet-fast', 'pfvnet-fast-joint'])
@@ -109,8 +83,8 @@ def test_mistakes_are_explained(mine_mm, faces, tmp_path, capsys):
         assert cause in capsys.readouterr().err
 
 
-def test_a_segmentation_run_with_an_enhancer_does_not_import_mmagics_models(plain, dedust, faces, tmp_path):
-    words = ['test', 'deeplabv3plus_r18_cpu', plain, '--data', faces, '--enhancer', dedust, '--work-dir', tmp_path]
+def test_a_segmentation_run_with_an_enhancer_does_not_import_mmagics_models(segmentor, dedust, faces, tmp_path):
+    words = ['test', 'deeplabv3plus_r18_cpu', segmentor, '--data', faces, '--enhancer', dedust, '--work-dir', tmp_path]
     code = 'import sys; from mine_mm.cli.main import main; sys.exit(main() or "mmagic.models" in sys.modules)'
     assert subprocess.run([sys.executable, '-c', code, *map(str, words)]).returncode == 0
 

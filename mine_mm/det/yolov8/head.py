@@ -30,7 +30,7 @@ def _output(in_channels: int, out_channels: int, *, bias: float) -> nn.Conv2d:
     return output
 
 
-def _flatten(maps: Sequence[Tensor]) -> Tensor:
+def flatten_levels(maps: Sequence[Tensor]) -> Tensor:
     return torch.cat([level.permute(0, 2, 3, 1).flatten(1, 2) for level in maps], dim=1).float()  # (B, A, C)
 
 
@@ -109,7 +109,7 @@ class YOLOv8Head(BaseDenseHead):
         batch_gt_instances_ignore: Sequence[InstanceData] | None = None,
     ) -> dict[str, Tensor]:
         """BCE, CIoU and distribution focal loss, each over the sum of target scores, times the batch size."""
-        logits, side_logits, priors = _flatten(cls_scores), _flatten(bbox_preds), self.priors(cls_scores)
+        logits, side_logits, priors = flatten_levels(cls_scores), flatten_levels(bbox_preds), self.priors(cls_scores)
         objects = Objects(
             torch.cat([torch.full_like(truth.labels, image) for image, truth in enumerate(batch_gt_instances)]),
             torch.cat([truth.labels for truth in batch_gt_instances]),
@@ -149,7 +149,9 @@ class YOLOv8Head(BaseDenseHead):
         assert cfg is not None, 'the detector needs a test_cfg'
         priors = self.priors(cls_scores)
         results = []
-        for logits, side_logits, meta in zip(_flatten(cls_scores), _flatten(bbox_preds), batch_img_metas, strict=True):
+        for logits, side_logits, meta in zip(
+            flatten_levels(cls_scores), flatten_levels(bbox_preds), batch_img_metas, strict=True
+        ):
             scores, labels, point, _ = filter_scores_and_topk(logits.sigmoid(), cfg.score_thr, cfg.nms_pre)
             found = InstanceData(bboxes=self.decode(side_logits[point], priors[point]), scores=scores, labels=labels)
             found = self._bbox_post_process(found, cfg, rescale=rescale, with_nms=with_nms, img_meta=meta)

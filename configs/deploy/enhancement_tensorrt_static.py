@@ -1,0 +1,1 @@
+_base_ = ['./_base_/enhancement.py', './_base_/tensorrt.py']

@@ -1,0 +1,87 @@
+"""One interface to every pipeline, from a checkpoint or an exported folder."""
+
+import os
+from collections.abc import Iterable, Iterator
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from mine_mm.data.records import BadFile, Problem
+from mine_mm.errors import UserError
+from mine_mm.runtime import ExportedModel, Result
+from mine_mm.runtime.model import Model
+
+from .inputs import Input, OnProblem, expand, pictures_of
+
+MOST_BYTES_HELD = 2 << 30
+
+
+def _refuse(problem: Problem) -> None:
+    raise BadFile(*problem)
+
+
+def open_model(path: Path, *, image_size: int | None = None, **settings: Any) -> Model:
+    if path.is_dir():
+        if given := [key for key, value in settings.items() if value]:
+            raise UserError(f'{path} is an export, so its {given[0]} is fixed. Leave that out, or name the checkpoint.')
+        return ExportedModel(path, image_size=image_size)
+    if not path.is_file():
+        raise UserError(f'{path}: no such file or folder. Name a checkpoint, or what `mine-mm export` wrote.')
+    if not find_spec('torch'):
+        raise UserError(f'{path} is a checkpoint, which needs the full install. Name an exported folder.')
+    from mine_mm.engine.checkpoint_model import CheckpointModel
+
+    return CheckpointModel(path, image_size=image_size, **settings)
+
+
+class Inferencer:
+    """Predicts on a path, a BGR uint8 array, a folder or a video, or on any iterable of those.
+
+    Args:
+        model: A checkpoint or an exported folder.
+        score_thr: The cut for detections. By default, the one that training picked.
+        image_size: Another longer side for the network's input.
+        fused: For a fusing model: the inputs are fused already.
+        config: The config of a checkpoint that carries none. It is run as code.
+        enhancer: An enhancer's checkpoint, to put before a model that trained without it.
+        device: A checkpoint's. By default, a GPU if there is one.
+    """
+
+    def __init__(
+        self,
+        model: str | os.PathLike,
+        *,
+        score_thr: float | None = None,
+        image_size: int | None = None,
+        fused: bool = False,
+        config: str | None = None,
+        enhancer: str | os.PathLike | None = None,
+        device: str | None = None,
+    ) -> None:
+        if score_thr is not None and not 0 <= score_thr <= 1:
+            raise UserError(f'The score threshold is {score_thr}. Make it 0 to 1.')
+        path = Path(model).expanduser()
+        self.model = open_model(path, image_size=image_size, config=config, enhancer=enhancer, device=device)
+        self.description = self.model.description
+        self.score_thr = score_thr
+        self.fusion = None if fused else self.description.fusion
+
+    def __call__(self, inputs: Input | Iterable[Input]) -> list[Result]:
+        """A result for each image or frame. Each holds its picture, so use `stream` for many."""
+        results, held = [], 0
+        for result in self.stream(inputs):
+            results.append(result)
+            if result.source and (held := held + result.image.nbytes) > MOST_BYTES_HELD:
+                raise UserError(f'The results hold over {MOST_BYTES_HELD >> 30} GB of pictures. Loop over `stream`.')
+        return results
+
+    def stream(self, inputs: Input | Iterable[Input], *, on_problem: OnProblem = _refuse) -> Iterator[Result]:
+        """The same one by one, in constant memory. An unreadable file raises, or else goes to `on_problem`."""
+        items = [inputs] if isinstance(inputs, str | os.PathLike) or not isinstance(inputs, Iterable) else inputs
+        items = [inputs] if isinstance(inputs, np.ndarray) and inputs.ndim != 4 else items
+        for picture in pictures_of(expand(items, on_problem), self.fusion, on_problem):
+            result = self.model(picture.seen, score_thr=self.score_thr)
+            result.image, _, result.source, result.frame, result.seconds = picture
+            yield result

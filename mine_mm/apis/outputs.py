@@ -1,0 +1,115 @@
+"""What `mine-mm predict` writes."""
+
+import itertools
+import json
+import os
+import shutil
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from typing import Any
+
+from mine_mm.data.frame_times import writing_times
+from mine_mm.data.images import write_image, write_mask
+from mine_mm.data.label_writers import write_classes, write_voc, write_yolo
+from mine_mm.data.naming import fold
+from mine_mm.data.records import Box
+from mine_mm.errors import UserError
+from mine_mm.runtime import Detections, Enhancement, Result, Segmentation
+
+from .inputs import is_video
+
+LINES_FILE = 'predictions.jsonl'
+LABEL_WRITERS = {'voc': ('.xml', write_voc), 'yolo': ('.txt', write_yolo)}
+
+
+def earlier_outputs(out: Path) -> set[Path]:
+    """The pictures, videos and masks that an earlier run in `out` names as its own."""
+    names = set()
+    with suppress(OSError, ValueError, AttributeError), (out / LINES_FILE).open(encoding='utf-8') as lines:
+        for line in map(json.loads, lines):
+            names.update(str(line[key]) for key in ('output', 'mask') if line.get(key))
+    return {(out / name).resolve() for name in names}
+
+
+class OutputFolder:
+    """Results go under their inputs' stems, numbered where that would overwrite anything but an earlier result.
+
+    With `labels`, the folder `labelled` gets the images and their boxes, as a data set for a person to correct.
+    """
+
+    def __init__(self, out: Path, inputs: Sequence[Path], labels: str | None = None) -> None:
+        self.out, self.labels = out, labels
+        if labels and (out / 'labelled').exists():
+            raise UserError(
+                f'{out / "labelled"} exists, and may hold corrected labels. Name another folder with --out.'
+            )
+        self.replaceable = earlier_outputs(out) - {file.resolve() for file in inputs}
+        self.numbers: dict[str, Iterator[int]] = {}
+        self.taken: set[str] = set()
+
+    def write(self, results: Iterable[Result]) -> Iterator[Result]:
+        """Write each result, and pass it on."""
+        self.out.mkdir(parents=True, exist_ok=True)
+        with (self.out / LINES_FILE).open('w', encoding='utf-8', errors='backslashreplace', buffering=1) as lines:
+            for source, group in itertools.groupby(results, lambda result: result.source):
+                assert source
+                for result, files in (self._video if is_video(source) else self._stills)(source, group):
+                    names = {key: file.relative_to(self.out).as_posix() for key, file in files.items()}
+                    lines.write(json.dumps(result.to_json() | names, ensure_ascii=False) + '\n')
+                    yield result
+
+    def _free_stem(self, stem: str, *patterns: str) -> str:
+        for number in self.numbers.setdefault(fold(stem), itertools.count(1)):
+            name = stem if number == 1 else f'{stem}_{number}'
+            files = [self.out / pattern.replace('*', name) for pattern in patterns]
+            if fold(name) not in self.taken and all(
+                not os.path.lexists(f) or f.resolve() in self.replaceable for f in files
+            ):
+                break
+        self.taken.add(fold(name))
+        return name
+
+    def _stills(self, source: Path, results: Iterable[Result]) -> Iterator[tuple[Result, dict[str, Path]]]:
+        for result in results:
+            suffix = '.png' if isinstance(result, Enhancement) else '.jpg'
+            stem = self._free_stem(source.stem, f'*{suffix}', 'masks/*.png')
+            write_image(picture := self.out / f'{stem}{suffix}', result.draw())
+            if self.labels:
+                shutil.copyfile(source, self._label(result, self.out / 'labelled' / f'{stem}{source.suffix}'))
+            yield result, dict(output=picture) | self._mask(result, f'{stem}.png')
+
+    def _video(self, source: Path, results: Iterable[Result]) -> Iterator[tuple[Result, dict[str, Path]]]:
+        from mine_mm.data.video import Video, writing_video
+
+        stem = self._free_stem(source.stem, '*.mp4', 'masks/*/0000000.png')
+        times: Any = None
+        with ExitStack() as stack:
+            add = stack.enter_context(writing_video(file := self.out / f'{stem}.mp4', Video(source).interval))
+            for result in results:
+                add(result.draw(), result.seconds or 0)
+                name = f'{result.frame:07d}.png'
+                if self.labels:
+                    write_image(frame := self._label(result, self.out / 'labelled' / stem / name), result.image)
+                    times = times or stack.enter_context(writing_times(frame.parent))
+                    times.writerow([name, result.seconds])
+                yield result, dict(output=file) | self._mask(result, f'{stem}/{name}')
+
+    def _mask(self, result: Result, name: str) -> dict[str, Path]:
+        if not isinstance(result, Segmentation):
+            return {}
+        write_mask(file := self.out / 'masks' / name, result.mask)
+        return dict(mask=file)
+
+    def _label(self, result: Result, image: Path) -> Path:
+        """Write the label file that belongs beside `image`, and give that path back."""
+        assert isinstance(result, Detections) and self.labels
+        if not image.parent.exists():
+            image.parent.mkdir(parents=True)
+            write_classes(image.parent, result.classes)
+        if fold(image.stem) == 'classes':
+            image = image.with_stem(f'{image.stem}_image')
+        suffix, write = LABEL_WRITERS[self.labels]
+        boxes = [Box(each.label, *each.box) for each in result]  # type: ignore[arg-type]
+        write(image.with_suffix(suffix), image.name, result.image.shape[1::-1], boxes, result.classes)
+        return image

@@ -1,0 +1,56 @@
+"""`mine-mm predict`."""
+
+import argparse
+import sys
+import warnings
+from pathlib import Path
+from typing import Any
+
+from mine_mm.errors import UserError
+
+from . import options
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument('model', type=Path, metavar='MODEL', help='a checkpoint or an exported folder')
+    parser.add_argument('inputs', nargs='+', type=Path, metavar='INPUT', help='images, videos, or folders of them')
+    parser.add_argument('--out', type=Path, default=Path('work_dirs', 'predict'), metavar='DIR')
+    parser.add_argument('--score-thr', type=float, metavar='S', help='the cut for detections (default: from training)')
+    parser.add_argument('--save-labels', choices=['voc', 'yolo'], help='also write a data set, for a person to correct')
+    parser.add_argument('--fused', action='store_true', help='for a fusing model: the inputs are fused already')
+    parser.add_argument('--device', help="a checkpoint's, such as cpu or cuda:1")
+    options.add_model_options(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    from mine_mm.apis import Inferencer
+    from mine_mm.apis.inputs import expand, is_video
+    from mine_mm.apis.outputs import OutputFolder, earlier_outputs
+
+    from .bars import counting
+
+    problems = []
+
+    def tell(problem: Any) -> None:
+        problems.append(problem)
+        print(f'Error: {problem}', file=sys.stderr)
+
+    out = args.out.expanduser()
+    named, results_before = {path.expanduser() for path in args.inputs}, earlier_outputs(out)
+    is_input = any(path.resolve() == out.resolve() or out.resolve() in path.resolve().parents for path in named)
+    found: dict[Any, None] = dict.fromkeys(expand(args.inputs, tell))
+    files = [file for file in found if is_input or file in named or file.resolve() not in results_before]
+    folder = OutputFolder(out, files, args.save_labels)
+    settings = {key: getattr(args, key) for key in ('score_thr', 'image_size', 'fused', 'config', 'enhancer', 'device')}
+    inferencer = Inferencer(args.model, **settings)
+    if args.save_labels and inferencer.description.task != 'detection':
+        raise UserError(f'--save-labels writes boxes, and {args.model} is not a detector. Leave it out.')
+
+    count, total = 0, None if any(map(is_video, files)) else len(files)
+    with counting('Predicting') as (_, tick), warnings.catch_warnings():
+        warnings.showwarning = lambda message, *_: print(f'Warning: {message}', file=sys.stderr)
+        for _result in folder.write(inferencer.stream(files, on_problem=tell)) if files else ():
+            count += 1
+            tick(total)
+    print(f'Wrote {count:,} result(s) to {out}' + (f'. {len(problems):,} input(s) failed.' if problems else ''))
+    return 1 if problems else 0

@@ -1,0 +1,80 @@
+"""INT8, calibrated by NNCF on the user's images. One quantised ONNX graph serves both back ends."""
+
+import logging
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import onnx
+
+from mine_mm.data.images import read_image
+from mine_mm.data.records import DataIndex
+from mine_mm.errors import UserError
+from mine_mm.imaging.clahe import equalise
+from mine_mm.imaging.fusion import Fusion
+from mine_mm.runtime.description import Description
+
+CALIBRATION_IMAGES = 128
+FLOAT_PARTS = ('/enhancer/', '/plem/', '/plp/', '/attention/', '/blocks/blocks.', '/image_pool/')
+
+
+def sample_pictures(index: DataIndex, fusion: Fusion | None, count: int) -> Iterator[np.ndarray]:
+    """Up to `count` training images, evenly spaced, as the model takes them."""
+    records = index.splits.get('train') or [record for split in index.splits.values() for record in split]
+    for position in np.unique(np.linspace(0, len(records) - 1, count).astype(int)):
+        image = records[position].image
+        if fusion and index.sequences and not index.sequences.fused:
+            yield fusion.fuse([read_image(frame) for frame in index.sequences.window(image, fusion)])
+        else:
+            yield read_image(image)
+
+
+def _reaching(nodes: list[Any], targets: list[Any]) -> set[str]:
+    """The names of the nodes whose outputs reach the inputs of `targets`. `nodes` are in topological order."""
+    wanted, names = {name for node in targets for name in node.input}, set()
+    for node in reversed(nodes):
+        if not wanted.isdisjoint(node.output):
+            wanted.update(node.input)
+            names.add(node.name)
+    return names
+
+
+def float_nodes(graph: onnx.GraphProto) -> list[str]:
+    """What stays in floating point.
+
+    That is all up to the backbone's first convolution, since a dark picture fills few of 256 steps; the last
+    convolutions and all after them, which place boxes; and attention and gates, whose ranges are wide.
+    """
+    nodes = list(graph.node)
+    convolutions = [node for node in nodes if node.op_type == 'Conv']
+    first = next(node for node in convolutions if '/enhancer/' not in node.name)
+    inner = _reaching(nodes, convolutions) - _reaching(nodes, [first]) - {first.name}
+    return [
+        node.name
+        for node in nodes
+        if node.name not in inner
+        or node.op_type in ('MatMul', 'Gemm')
+        or any(part in node.name for part in FLOAT_PARTS)
+    ]
+
+
+def quantise(file: Path, about: Description, index: DataIndex) -> None:
+    """Rewrite the ONNX `file` in INT8."""
+    try:
+        import nncf
+    except ImportError:
+        raise UserError('--int8 needs NNCF. Run `pip install nncf`.') from None
+    assert about.preprocessing
+    nncf.set_log_level(logging.ERROR)
+    pictures = sample_pictures(index, about.fusion, CALIBRATION_IMAGES)
+    batches = [about.preprocessing(equalise(each, **about.clahe) if about.clahe else each)[0] for each in pictures]
+    model = onnx.load(file)
+    quantised = nncf.quantize(
+        model,
+        nncf.Dataset(batches, lambda batch: {'input': batch}),
+        preset=nncf.QuantizationPreset.MIXED,
+        subset_size=len(batches),
+        ignored_scope=nncf.IgnoredScope(names=float_nodes(model.graph), validate=False),
+    )
+    onnx.save(quantised, file)

@@ -1,0 +1,33 @@
+"""What MMDeploy traces in place of the code that does not trace."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from mmdeploy.codebase.mmdet.deploy import get_post_processing_params
+from mmdeploy.core import FUNCTION_REWRITER
+from mmdeploy.mmcv.ops import multiclass_nms
+from torch import Tensor
+
+from mine_mm.det.yolov8.head import flatten_levels
+
+
+@FUNCTION_REWRITER.register_rewriter('mine_mm.det.yolov8.head.YOLOv8Head.predict_by_feat')
+def yolov8_head__predict_by_feat(
+    self: Any, cls_scores: Sequence[Tensor], bbox_preds: Sequence[Tensor], cfg: Any = None, **_: Any
+) -> tuple[Tensor, Tensor]:
+    """Boxes with their scores (B, K, 5) and labels (B, K). Only the best `nms_pre` points are decoded."""
+    cfg, limits = cfg or self.test_cfg, get_post_processing_params(FUNCTION_REWRITER.get_context().cfg)
+    logits, side_logits, priors = flatten_levels(cls_scores), flatten_levels(bbox_preds), self.priors(cls_scores)
+    best = logits.amax(2).topk(min(cfg.nms_pre, limits.pre_top_k), dim=1)[1]  # (B, P)
+
+    def pick(values: Tensor) -> Tensor:
+        return values.gather(1, best[..., None].expand(-1, -1, values.shape[2]))
+
+    return multiclass_nms(
+        self.decode(pick(side_logits), priors[best]),
+        pick(logits).sigmoid(),
+        max_output_boxes_per_class=cfg.max_per_img,
+        iou_threshold=cfg.nms.iou_threshold,
+        score_threshold=cfg.score_thr,
+        keep_top_k=cfg.max_per_img,
+    )

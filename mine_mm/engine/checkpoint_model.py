@@ -1,0 +1,133 @@
+"""A checkpoint as a model to predict with. Images pass the toolbox's own pipeline and data preprocessor."""
+
+import dataclasses
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from mmengine.config import Config
+from mmengine.dataset import Compose, pseudo_collate
+from mmengine.device import get_device
+from mmengine.model import revert_sync_batchnorm
+from mmengine.registry import MODELS, DefaultScope
+
+from mine_mm.errors import UserError
+from mine_mm.imaging.fusion import Fusion
+from mine_mm.runtime.description import DEFAULT_THRESHOLD, Description
+from mine_mm.runtime.model import Model
+from mine_mm.runtime.preprocessing import Preprocessing
+
+from .checkpoints import classes_of, load_what_fits, open_checkpoint, stamp_of, weights_under
+from .clahe_setting import TYPE as CLAHE
+from .config_files import load_config
+from .enhancer_setting import adopt_enhancer
+from .fusion_setting import adopt_fusion
+from .processes import keep_freed_memory
+from .resolve import resolve_components
+from .stored_config import stored_config, test_pipeline_of
+from .toolboxes import TOOLBOXES, dicts_in, set_num_classes
+
+
+class CheckpointModel(Model):
+    """`network` is the torch module, and `config` what it was built from.
+
+    Args:
+        config: For a checkpoint that carries none, or that names modules of the user's own.
+        enhancer: An enhancer's checkpoint, to put before a model that trained without it.
+        image_size: Another longer side for the input.
+    """
+
+    def __init__(
+        self,
+        path: Path,
+        *,
+        config: str | None = None,
+        enhancer: Path | None = None,
+        image_size: int | None = None,
+        device: str | None = None,
+    ) -> None:
+        keep_freed_memory()
+        self.checkpoint = checkpoint = open_checkpoint(path)
+        trained_size = stamp_of(checkpoint).get('config', {}).get('resolved_with', {}).get('image_size')
+        self.config = load_config(config, {}, image_size=trained_size) if config else stored_config(checkpoint, path)
+        self.scope = self.config.get('default_scope')
+        if self.scope not in TOOLBOXES or (self.scope == 'mmagic' and (enhancer or image_size)):
+            raise UserError(f'{path} is not a detector or a segmentor. An enhancer takes no other, and any size.')
+        overrides = {'model.enhancer.checkpoint': str(enhancer)} if enhancer else {}
+        self.config.merge_from_dict(overrides)
+        adopt_enhancer(self.config, checkpoint, overrides)
+        adopt_fusion(self.config, checkpoint, {})
+        self.description = _describe(self.config, checkpoint, path)
+        if self.scope != 'mmagic':
+            resolve_components(self.config)
+            set_num_classes(self.config, len(self.description.classes))
+        self.device = torch.device(device or get_device())
+        self.network = self._build(path).to(self.device, memory_format=torch.channels_last).eval()
+        steps = [] if self.scope == 'mmagic' else test_pipeline_of(self.config.to_dict())[1:]
+        self.use_steps([step for step in steps if step['type'] not in ('LoadAnnotations', CLAHE)], image_size)
+
+    def use_steps(self, steps: list[dict], image_size: int | None = None) -> None:
+        """Set the transforms that follow loading and CLAHE."""
+        sizes = [(step, key) for step in steps for key in ('scale', 'size') if step.get(key)]
+        longest = max((max(np.ravel(step[key])) for step, key in sizes), default=1)
+        for step, key in sizes:
+            step[key] = tuple(round(side * (image_size or longest) / longest) for side in np.broadcast_to(step[key], 2))
+        self.steps = steps
+        with DefaultScope.overwrite_default_scope(self.scope):
+            self.pipeline = Compose(steps)
+
+    def _build(self, path: Path) -> Any:
+        weights, setting = self.checkpoint['state_dict'], self.config.model
+        if self.scope == 'mmagic':  # the generator alone spares importing mmagic's models
+            weights, setting = weights_under('generator.', weights), setting.generator
+        for part in dicts_in(setting):
+            part.pop('pretrained', None)
+        with DefaultScope.overwrite_default_scope('mmengine' if self.scope == 'mmagic' else self.scope):
+            network = revert_sync_batchnorm(MODELS.build(setting))
+        fit = load_what_fits(network, weights)
+        if getattr(network, 'enhancer_checkpoint', None):
+            network.load_enhancer()
+            fit, setting.enhancer.checkpoint = fit.without('enhancer.'), None
+        if not fit:
+            raise UserError(f'The weights in {path} do not fit its model: {fit.describe()}. Name the right --config.')
+        return network
+
+    def batch(self, bgr: np.ndarray) -> dict[str, Any]:
+        """The network's `inputs` and, for a detector or a segmentor, its `data_samples`."""
+        if self.scope == 'mmagic':
+            return dict(inputs=torch.from_numpy(Preprocessing()(bgr)[0]).to(self.device))
+        sample = self.pipeline(dict(img=bgr, img_id=0, img_path=None, img_shape=bgr.shape[:2], ori_shape=bgr.shape[:2]))
+        return self.network.data_preprocessor(pseudo_collate([sample]), False)
+
+    @torch.no_grad()
+    def detect(self, bgr: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        found = self.network(**self.batch(bgr), mode='predict')[0].pred_instances.cpu().numpy()
+        return found.bboxes, found.scores, found.labels
+
+    @torch.no_grad()
+    def segment(self, bgr: np.ndarray) -> np.ndarray:
+        return self.network(**self.batch(bgr), mode='predict')[0].pred_sem_seg.data[0].cpu().numpy()
+
+    @torch.no_grad()
+    def enhance(self, bgr: np.ndarray) -> np.ndarray:
+        return self.network(self.batch(bgr)['inputs'])[0].cpu().numpy()
+
+
+def _describe(config: Config, checkpoint: dict, path: Path) -> Description:
+    fusion = Fusion.from_setting(config.get('fusion') or dict(method='none'))
+    clahe = config.get('clahe')
+    about = Description(
+        TOOLBOXES[config.default_scope].task,
+        fusion=None if fusion.method == 'none' else fusion,
+        clahe=dict(clahe) if clahe else None,
+    )
+    if about.task == 'enhancement':
+        return about
+    if not (classes := tuple(map(str, classes_of(checkpoint) or config.get('metainfo', {}).get('classes', ())))):
+        raise UserError(f"{path} does not name its classes. Give a --config with metainfo = dict(classes=['a', 'b']).")
+    if about.task == 'segmentation':
+        contact = tuple(checkpoint['meta'].get('dataset_meta', {}).get('contact', ()))
+        return dataclasses.replace(about, classes=classes, contact=contact)
+    threshold = stamp_of(checkpoint).get('threshold')
+    return dataclasses.replace(about, classes=classes, threshold=DEFAULT_THRESHOLD if threshold is None else threshold)

@@ -1,0 +1,55 @@
+"""What a model takes and gives. An exported folder states it in `model.json`."""
+
+import dataclasses
+import json
+from pathlib import Path
+from typing import Any
+
+from mine_mm.errors import UserError
+from mine_mm.imaging.fusion import Fusion
+
+from .preprocessing import Preprocessing
+
+FORMAT_VERSION = 1
+DESCRIPTION_FILE = 'model.json'
+DEFAULT_THRESHOLD = 0.25  # where no validation has shown one to be better than another
+TASKS = ('detection', 'segmentation', 'enhancement')
+
+
+@dataclasses.dataclass(frozen=True)
+class Description:
+    """An image passes `fusion`, then `clahe`, then `preprocessing`. The last four fields are an export's."""
+
+    task: str
+    classes: tuple[str, ...] = ()
+    threshold: float | None = None
+    contact: tuple[str, ...] = ()
+    fusion: Fusion | None = None
+    clahe: dict[str, Any] | None = None
+    preprocessing: Preprocessing | None = None
+    backend: str | None = None
+    precision: str | None = None
+    dynamic: bool = True
+
+    def write(self, folder: Path) -> None:
+        document = dict(format_version=FORMAT_VERSION, **dataclasses.asdict(self))
+        (folder / DESCRIPTION_FILE).write_text(json.dumps(document, indent=2, ensure_ascii=False), encoding='utf-8')
+
+    @classmethod
+    def read(cls, folder: Path) -> 'Description':
+        file = folder / DESCRIPTION_FILE
+        if not file.is_file():
+            raise UserError(f'{folder} has no {DESCRIPTION_FILE}. Name a checkpoint, or what `mine-mm export` wrote.')
+        try:
+            document = json.loads(file.read_bytes())
+            if (version := document.pop('format_version')) > FORMAT_VERSION:
+                raise UserError(
+                    f'{folder} has format version {version}, and this release reads {FORMAT_VERSION}. Upgrade mine_mm.'
+                )
+            if document['task'] not in TASKS:
+                raise ValueError(f'no task is called {document["task"]!r}')
+            document['fusion'] = document['fusion'] and Fusion.from_setting(document['fusion'])
+            document['preprocessing'] = Preprocessing(**document['preprocessing'])
+            return cls(**document | {key: tuple(document[key]) for key in ('classes', 'contact')})
+        except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
+            raise UserError(f'{file} is damaged ({type(error).__name__}: {error}). Export the model again.') from None

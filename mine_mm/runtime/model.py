@@ -1,0 +1,53 @@
+"""What an exported model and a checkpoint have in common."""
+
+import numpy as np
+
+from mine_mm.errors import UserError
+from mine_mm.imaging.clahe import equalise
+
+from .description import Description
+from .results import Detections, Enhancement, Result, Segmentation
+
+
+class Model:
+    """Call it on one BGR uint8 picture. If `description.fusion` is set, that must be a fused one."""
+
+    description: Description
+
+    def detect(self, bgr: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Boxes in the picture's pixels, scores and labels."""
+        raise NotImplementedError
+
+    def segment(self, bgr: np.ndarray) -> np.ndarray:
+        """Labels, at the picture's size."""
+        raise NotImplementedError
+
+    def enhance(self, bgr: np.ndarray) -> np.ndarray:
+        """RGB in [0, 1], (3, H, W), at the picture's size."""
+        raise NotImplementedError
+
+    def __call__(self, bgr: np.ndarray, *, score_thr: float | None = None) -> Result:
+        """Detections are cut at `score_thr`, or else at the threshold that training picked."""
+        about = self.description
+        picture = equalise(check_picture(bgr), **about.clahe) if about.clahe else check_picture(bgr)
+        if about.task == 'enhancement':
+            levels = (255 * self.enhance(picture)).round().clip(0, 255).astype(np.uint8)
+            return Enhancement(image=bgr, enhanced=np.dstack(tuple(levels[::-1])))
+        if about.task == 'segmentation':
+            mask = self.segment(picture).astype(np.uint8)
+            return Segmentation(image=bgr, classes=about.classes, mask=mask, contact=about.contact)
+        boxes, scores, labels = self.detect(picture)
+        boxes = boxes.clip(0, np.tile(bgr.shape[1::-1], 2)).astype(np.float32)
+        is_kept = (scores >= (about.threshold or 0 if score_thr is None else score_thr)) & (scores > 0)
+        order = np.argsort(-scores, kind='stable')
+        order = order[(is_kept & (boxes[:, 2:] > boxes[:, :2]).all(1))[order]]
+        return Detections(
+            image=bgr, classes=about.classes, boxes=boxes[order], scores=scores[order], labels=labels[order].astype(int)
+        )
+
+
+def check_picture(bgr: np.ndarray) -> np.ndarray:
+    if not (isinstance(bgr, np.ndarray) and bgr.dtype == np.uint8 and bgr.shape[2:] == (3,) and bgr.size):
+        given = f'{bgr.dtype} of shape {bgr.shape}' if isinstance(bgr, np.ndarray) else f'a {type(bgr).__name__}'
+        raise UserError(f'A picture is {given}. Give BGR uint8, height x width x 3, as cv2.imread does.')
+    return np.ascontiguousarray(bgr)
