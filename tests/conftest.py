@@ -153,17 +153,20 @@ def segmentor(mine_mm, faces, tiny, tmp_path_factory):
 def awake(tmp_path_factory):
     """Copy a barely trained checkpoint, with norms fitted to a picture, so that its results depend on the input."""
 
-    def wake(path, picture, **settings):
+    def wake(path, picture):
+        import cv2
         import torch
 
+        from mine_mm.deploy.checking import checked_pictures
         from mine_mm.engine.checkpoint_model import CheckpointModel
 
-        model = CheckpointModel(path, **settings)
+        model = CheckpointModel(path, image_size=160)
+        pictures = [picture, *checked_pictures(model.description.fusion)]
         for module in model.network.modules():
             if isinstance(module, torch.nn.modules.batchnorm._BatchNorm):
                 module.train().momentum = 1.0
         with torch.no_grad():
-            model.network(torch.cat([model.batch(each)['inputs'] for each in (picture, picture[::-1] // 2)]))
+            model.network(torch.cat([model.batch(cv2.resize(each, (200, 160)))['inputs'] for each in pictures]))
         weights = model.network.state_dict()
         for name, value in weights.items():
             if 'class_branches' in name and name.endswith('.2.bias'):

@@ -1,8 +1,8 @@
-"""OpenVINO and NNCF report their use over the network, from the moment that they are imported."""
+"""OpenVINO reports its use over the network, from the moment that it is imported."""
 
 import sys
 
 
 def repair() -> None:
-    """Make their telemetry package look absent. Both then take the silent stand-in that they carry."""
+    """Make its telemetry package look absent. It then takes the silent stand-in that it carries."""
     sys.modules.setdefault('openvino_telemetry', None)  # type: ignore[arg-type]

@@ -1,5 +1,6 @@
 """Export: what `tools/deploy.py` and `mine-mm export` do."""
 
+import copy
 import dataclasses
 import shutil
 import tempfile
@@ -77,6 +78,12 @@ def export(
         write_configs(model, deploy, folder)
         exported = ExportedModel(folder, network=convert(deploy, folder))
         say(f'Checked: {check_export(model, exported, pictures)}.')
+        if dynamic and preprocessing.canvas:  # or the graph would have met only the traced shape
+            steps, side = copy.deepcopy(model.steps), max(preprocessing.canvas)
+            exported.preprocessing = preprocessing.at_size(2 * side)
+            model.use_steps(model.steps, 2 * side)
+            check_export(model, exported, pictures[:2])
+            model.use_steps(steps)
         if int8 and index:
             _quantise_and_report(folder, about, deploy, index, int8)
         if backend != 'onnxruntime':

@@ -1,4 +1,4 @@
-"""INT8, calibrated by NNCF on the user's images. One quantised ONNX graph serves both back ends."""
+"""INT8, calibrated on the user's images by ONNX Runtime's quantiser. Both back ends read its graph."""
 
 import logging
 from collections.abc import Iterator
@@ -7,15 +7,15 @@ from typing import Any
 
 import numpy as np
 import onnx
+from onnxruntime.quantization import CalibrationDataReader, QuantType, quantize_static
 
 from mine_mm.data.images import read_image
 from mine_mm.data.records import DataIndex
-from mine_mm.errors import UserError
 from mine_mm.imaging.clahe import equalise
 from mine_mm.imaging.fusion import Fusion
 from mine_mm.runtime.description import Description
 
-CALIBRATION_IMAGES = 128
+CALIBRATION_IMAGES = 64
 FLOAT_PARTS = ('/enhancer/', '/plem/', '/plp/', '/attention/', '/blocks/blocks.', '/image_pool/')
 
 
@@ -59,22 +59,33 @@ def float_nodes(graph: onnx.GraphProto) -> list[str]:
     ]
 
 
+class _Batches(CalibrationDataReader):
+    def __init__(self, batches: Iterator[np.ndarray]) -> None:
+        self.batches = batches
+
+    def get_next(self) -> dict[str, np.ndarray] | None:
+        return next(({'input': batch} for batch in self.batches), None)
+
+
 def quantise(file: Path, about: Description, index: DataIndex) -> None:
-    """Rewrite the ONNX `file` in INT8."""
-    try:
-        import nncf
-    except ImportError:
-        raise UserError('--int8 needs NNCF. Run `pip install nncf`.') from None
+    """Rewrite the ONNX `file` with its convolutions in INT8."""
     assert about.preprocessing
-    nncf.set_log_level(logging.ERROR)
     pictures = sample_pictures(index, about.fusion, CALIBRATION_IMAGES)
-    batches = [about.preprocessing(equalise(each, **about.clahe) if about.clahe else each)[0] for each in pictures]
-    model = onnx.load(file)
-    quantised = nncf.quantize(
-        model,
-        nncf.Dataset(batches, lambda batch: {'input': batch}),
-        preset=nncf.QuantizationPreset.MIXED,
-        subset_size=len(batches),
-        ignored_scope=nncf.IgnoredScope(names=float_nodes(model.graph), validate=False),
-    )
-    onnx.save(quantised, file)
+    batches = (about.preprocessing(equalise(each, **about.clahe) if about.clahe else each)[0] for each in pictures)
+    # ONNX Runtime has only convolutions that give 8 bits too. OpenVINO's give floats, which is more exact.
+    float_outputs = ['Conv'] if about.backend == 'openvino' else []
+    logging.disable(logging.WARNING)  # advice on preparing a graph, which folding the norms has done
+    try:
+        quantize_static(
+            file,
+            file,
+            _Batches(batches),
+            op_types_to_quantize=['Conv'],
+            nodes_to_exclude=float_nodes(onnx.load(file).graph),
+            per_channel=True,
+            reduce_range=True,  # 7-bit weights, or the sums overflow on processors without VNNI
+            activation_type=QuantType.QUInt8,
+            extra_options=dict(OpTypesToExcludeOutputQuantization=float_outputs, CalibMovingAverage=True),
+        )
+    finally:
+        logging.disable(logging.NOTSET)

@@ -14,6 +14,15 @@ from .toolboxes import dicts_in
 DEFAULT_ENHANCER = 'LIENet'
 
 
+def _plain_settings(setting: dict) -> dict:
+    def is_plain(value: Any) -> bool:
+        return all(
+            isinstance(item, int | float | str) for item in (value if isinstance(value, list | tuple) else [value])
+        )
+
+    return {key: value for key, value in setting.items() if not key.startswith('_') and is_plain(value)}
+
+
 def adopt_enhancer_settings(config: Config, checkpoint: dict) -> None:
     """Where the config is silent, use the settings with which the checkpoint's enhancer was trained.
 
@@ -24,14 +33,17 @@ def adopt_enhancer_settings(config: Config, checkpoint: dict) -> None:
     theirs, ours = trained.get('enhancer') or trained.get('generator') or {}, config.model.get('enhancer')
     if ours and theirs.get('type') in tuple(ENHANCERS) and ours.setdefault('type', theirs['type']) == theirs['type']:
         skipped = ('type', 'checkpoint', 'frozen', 'pad_values', *(['map_stride'] if 'generator' in trained else []))
-        for key, value in theirs.items():
-            items = value if isinstance(value, list | tuple) else [value]
-            if key not in skipped and not key.startswith('_') and all(isinstance(i, int | float | str) for i in items):
+        for key, value in _plain_settings(theirs).items():
+            if key not in skipped:
                 ours.setdefault(key, value)
 
 
 def adopt_enhancer(config: Config, checkpoint: dict, overrides: Mapping[str, Any]) -> None:
     """Take the enhancer's settings, and the CLAHE ahead of it, from the checkpoint that holds its weights."""
+    trained = stamp_of(checkpoint).get('config', {}).get('model', {}).get('generator', {})
+    if config.model.get('generator') and config.model.generator.type == trained.get('type'):
+        changed = {key.removeprefix('model.generator.') for key in overrides}
+        config.model.generator.update({k: v for k, v in _plain_settings(trained).items() if k not in changed})
     attached = overrides.get('model.enhancer.checkpoint')
     if config.model.get('enhancer'):
         config.model.enhancer.checkpoint = attached  # stage one's file, which a resolved config names, is outdated

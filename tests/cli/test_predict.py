@@ -50,7 +50,8 @@ def test_no_output_overwrites_an_input_or_a_stranger(mine_mm, checkpoints, photo
 def test_results_inside_the_input_folder_are_not_inputs_next_time(mine_mm, checkpoints, photos):
     for _ in range(2):
         assert mine_mm('predict', checkpoints['coal'], photos, '--out', photos / 'results') == 0
-        assert len(rows := lines(photos / 'results')) == 4
+        rows = lines(photos / 'results')
+        assert len(rows) == 4
     mask = np.asarray(Image.open(photos / 'results' / rows[0]['mask']))
     assert mask.shape == read_image(rows[0]['source']).shape[:2]
     assert rows[0]['shares'] == dict(rock=(mask == 0).mean(), coal=(mask == 1).mean()) and rows[0]['boundaries']

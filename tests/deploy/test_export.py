@@ -174,10 +174,9 @@ def test_mmdeploys_sdk_matches_the_checkpoints(exported, checkpoints, photo):
     assert (logits.argmax(0) == ours.mask).mean() > 0.995
 
 
-@pytest.mark.skipif(not find_spec('nncf'), reason='nncf is not installed')
 def test_int8_leaves_the_enhancer_and_the_outputs_in_float_and_reports(mine_mm, checkpoints, scenes, tmp_path, capsys):
     assert mine_mm('export', checkpoints['workers'], '--int8', scenes, '--out', tmp_path / 'out') == 0
-    assert 'INT8: mAP50 ' in capsys.readouterr().out and sys.modules['openvino_telemetry'] is None
+    assert 'INT8: mAP50 ' in capsys.readouterr().out
     nodes = onnx.load(tmp_path / 'out/end2end.onnx').graph.node
     restored = {node.output[0] for node in nodes if node.op_type == 'DequantizeLinear'}
     in_int8 = {node.name: node.input[1] in restored for node in nodes if node.op_type == 'Conv'}

@@ -91,7 +91,9 @@ class YOLOv8Head(BaseDenseHead):
         """Every point's centre and stride, (A, 3): x, y, stride."""
         levels = []
         for level, stride in zip(maps, STRIDES, strict=True):
-            y, x = torch.meshgrid(*(torch.arange(n, device=level.device) + 0.5 for n in level.shape[2:]), indexing='ij')
+            y, x = torch.meshgrid(
+                *(torch.arange(n, device=level.device).float() + 0.5 for n in level.shape[2:]), indexing='ij'
+            )
             levels.append(torch.stack([x, y, torch.ones_like(x)], dim=2).flatten(0, 1) * stride)
         return torch.cat(levels)
 
