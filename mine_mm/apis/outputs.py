@@ -25,7 +25,7 @@ LABEL_WRITERS = {'voc': ('.xml', write_voc), 'yolo': ('.txt', write_yolo)}
 
 def earlier_outputs(out: Path) -> set[Path]:
     """The pictures, videos and masks that an earlier run in `out` names as its own."""
-    names = set()
+    names: set[str] = set()
     with suppress(OSError, ValueError, AttributeError), (out / LINES_FILE).open(encoding='utf-8') as lines:
         for line in map(json.loads, lines):
             names.update(str(line[key]) for key in ('output', 'mask') if line.get(key))

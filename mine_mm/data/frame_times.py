@@ -90,14 +90,16 @@ def _cut(sequence: Path, frames: list[tuple[float, Path]], usual: float | None, 
 def _read_times(file: Path) -> dict[str, float]:
     """Seconds by stem, so that converting the frames to another format does not outdate the file."""
     lines = read_lines(file, MAX_LIST_BYTES)
-    rows = csv.DictReader(lines, skipinitialspace=True)
+    delimiter = max(',;\t', key=''.join(lines[:1]).count)
+    rows = csv.DictReader(lines, delimiter=delimiter, skipinitialspace=True)
     times: dict[str, float] = {}
     try:
         rows.fieldnames = [name.strip().lower() for name in rows.fieldnames or ()]
         if not {'file', 'seconds'} <= set(rows.fieldnames):
-            raise BadFile(file, 1, 'does not start with the line "file,seconds". Save it so, with commas.')
+            raise BadFile(file, 1, 'does not start with the line "file,seconds". Make that its first.')
         for row in rows:
             name, text = (row['file'] or '').strip(), (row['seconds'] or '').strip()
+            text = text.replace(',', '.') if delimiter == ';' else text  # where spreadsheets write 0,04
             if not (name or text):
                 continue
             if any(row.get(None, ())) or not name or not math.isfinite(seconds := float(text)):

@@ -53,6 +53,9 @@ class Video:
             except av.FFmpegError as error:
                 message = f'is damaged after {count:,} frames ({error.strerror}). Copy it again.'
                 raise BadFile(self.path, None, message) from None
+            length = float((stream.duration or 0) * (stream.time_base or 0))
+            if count and seconds + self.interval < 0.9 * length - 1:
+                raise BadFile(self.path, None, f'ends after {seconds:.1f} of its {length:.1f} seconds. Copy it again.')
             if not count:
                 raise BadFile(self.path, None, 'has no frame that can be decoded. Copy it again.')
 

@@ -12,7 +12,7 @@ from mine_mm.runtime.preprocessing import Preprocessing
 def fix_shape(model: CheckpointModel, shape: tuple[int, int]) -> None:
     """Give every input this (width, height): letterboxed if the model pads to a size, and else stretched."""
     pads = any(step['type'] == 'Pad' and step.get('size') for step in model.steps)
-    changes = {'Resize': dict(scale=shape, keep_ratio=pads), 'Pad': dict(size=shape) if pads else {}}
+    changes: dict[str, dict] = {'Resize': dict(scale=shape, keep_ratio=pads), 'Pad': dict(size=shape) if pads else {}}
     steps = [step | changes.get(step['type'], {}) for step in model.steps]
     model.use_steps(steps if any(step['type'] == 'Resize' for step in steps) else _with_resize(steps, shape))
 

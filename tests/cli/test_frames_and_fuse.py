@@ -2,6 +2,7 @@ import csv
 import json
 import tracemalloc
 
+import av
 import numpy as np
 import pytest
 
@@ -76,6 +77,16 @@ def test_memory_does_not_grow_with_the_video(mine_mm, write_video, tmp_path, com
         peaks.append(tracemalloc.get_traced_memory()[1])
         tracemalloc.stop()
     assert peaks[2] - peaks[1] < 20 * 48 * 64 * 3
+
+
+def test_a_video_that_is_cut_short_is_named_and_its_start_is_kept(mine_mm, tmp_path, capsys):
+    with av.open(str(video := tmp_path / 'a.mp4'), 'w', options=dict(movflags='faststart')) as container:
+        stream = container.add_stream('mjpeg', rate=10, width=64, height=48, pix_fmt='yuvj420p')
+        for frame in moving_square(60):
+            container.mux(stream.encode(av.VideoFrame.from_ndarray(frame, format='bgr24')))
+    video.write_bytes(video.read_bytes()[: video.stat().st_size // 2])
+    assert mine_mm('frames', video, '--out', tmp_path / 'cut') == 1
+    assert 'Copy it again' in capsys.readouterr().err and 20 < len(times(tmp_path / 'cut')) < 35
 
 
 def test_mistakes_end_in_a_message(mine_mm, video, tmp_path, capsys):

@@ -144,6 +144,24 @@ def test_a_faulty_mask_is_named_and_the_others_are_read(folder, fault):
     np.testing.assert_array_equal(decoded(index), [labels(shift) for shift in range(10) if shift != 3])
 
 
+@pytest.mark.parametrize('form', ['{}:{},{},{}::', '{} {} {} {}', '{},{},{},{}', '{}\t{}\t{}\t{}', '{}: ({}, {}, {})'])
+def test_a_labelmap_as_people_type_it(folder, form):
+    fill(folder, [labels()], 'RGB')
+    text = '\n'.join(form.format(name, *VOC[i]) for name, i in (('background', 0), ('seam 2', 2), ('煤', 1)))
+    folder.write('labelmap.txt', text)
+    index = read_segmentation_data(folder.root)
+    assert index.classes == ('background', 'seam 2', '煤')
+    np.testing.assert_array_equal(decoded(index), [np.array([0, 2, 1])[labels()]])
+    folder.write('labelmap.txt', f'My classes\n{text}')
+    with pytest.raises(UserError, match=r'labelmap\.txt:1'):
+        read_segmentation_data(folder.root)
+
+
+def test_one_photo_saved_twice_is_not_a_mask(folder):
+    folder.images('a.jpg', 'a.png', 'b.jpg', 'c.jpg')
+    assert sum(map(len, read_any_data(folder.root).splits.values())) == 4
+
+
 def test_some_classes_are_picked_and_the_rest_are_background(folder):
     fill(folder, [labels()])
     folder.write('classes.txt', '\n'.join(NAMES))

@@ -59,6 +59,8 @@ def test_two_recordings_in_one_folder_are_not_joined(folder):
 @pytest.mark.parametrize(
     'text',
     [
+        'file;seconds\n1358.png;0,5\n1359.png;60,5\n1400.png;120,5\n1401.png;600\n',
+        'seconds\tfile\n0\t1358.png\n60\t1359.png\n120\t1400.png\n600\t1401.png\n',
         'file,seconds\n1358.png,0\n1359.png,60\n1400.png,120\n1401.png,600\n',
         '\ufeffFile, Seconds\r\n"1400.png",120.0\r\n\r\nC:\\a\\1358.JPG, 0\r\n1359,60\r\n1401.png,6e2,\r\n,\r\n',
     ],
@@ -75,7 +77,7 @@ def test_times_outrank_names(folder, text):
 @pytest.mark.parametrize(
     ('text', 'place', 'words'),
     [
-        ('file;seconds\n1.png;0\n', ('frames.csv', 1), 'commas'),
+        ('1.png,0\n', ('frames.csv', 1), 'file,seconds'),
         ('file,seconds\n1.png,0\n2.png,0,5\n', ('frames.csv', 3), 'its seconds'),
         ('file,seconds\n1.png,nan\n', ('frames.csv', 2), 'its seconds'),
         ('file,seconds\n1.png,0\n1.png,1\n', ('frames.csv', 3), 'second time'),

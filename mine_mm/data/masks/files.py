@@ -19,11 +19,13 @@ def untagged(mask: Path) -> str:
 def split_masks(listing: Listing) -> tuple[list[Path], list[Path]]:
     """The photos, and the masks: those in a folder such as `masks`, tagged `_mask`, or a PNG beside a JPEG namesake."""
     roles = {folder: _role(folder, listing.root) for folder in {image.parent for image in listing.images}}
-    lossy = Counter((image.parent, fold(image.stem)) for image in listing.images if image.suffix.lower() in _LOSSY)
+    lossy = {(image.parent, fold(image.stem)) for image in listing.images if image.suffix.lower() in _LOSSY}
+    twins = {i for i in listing.images if i.suffix.lower() == '.png' and (i.parent, fold(i.stem)) in lossy}
+    num_lossy, num_twins = Counter(folder for folder, _ in lossy), Counter(twin.parent for twin in twins)
     photos: list[Path] = []
     masks = list(listing.files['mask'])
     for image in listing.images:
-        beside = image.suffix.lower() == '.png' and lossy[image.parent, fold(image.stem)]
+        beside = image in twins and 2 * num_twins[image.parent] >= num_lossy[image.parent]  # not a stray copy
         if roles[image.parent] != 'preview':
             (masks if roles[image.parent] == 'mask' or beside or _TAG.search(fold(image.stem)) else photos).append(
                 image

@@ -1,5 +1,6 @@
 """Which class each of a set's colours, indices and LabelMe names stands for."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -16,6 +17,7 @@ from mine_mm.errors import UserError
 
 NAME_FILES = ('labelmap.txt', 'classes.txt', 'class_names.txt', 'label_names.txt', 'labels.txt')
 MAX_PLAIN_INDEX = 31  # higher greys are shades that someone picked to be seen, unless the indices reach them
+_COLOURED = re.compile(r'(.+?)[\s:,;(]+(\d{1,3})[\s,;]+(\d{1,3})[\s,;]+(\d{1,3})\)?(?::.*)?')
 _FIX = 'Paint them over, or name the classes in a labelmap.txt, with lines such as coal:128,0,0'
 
 
@@ -88,21 +90,20 @@ def _read_names(listing: Listing) -> tuple[list[str], dict[int, int]]:
     if not files:
         return [], {}
     file = min(files, key=lambda file: (len(file.parts), NAME_FILES.index(file.name.lower())))
+    lines = [(n, line) for n, line in enumerate(read_lines(file, MAX_SETTINGS_BYTES), 1) if line and line[0] != '#']
+    has_colours = any(_COLOURED.fullmatch(line[:500]) for _, line in lines)
     names: list[str] = []
     painted = {}
-    for number, line in enumerate(read_lines(file, MAX_SETTINGS_BYTES), 1):
-        name, _, rest = line.partition(':')
-        if not line or line.startswith('#') or name == '__ignore__':
-            continue
-        if (name := plain_name(name.strip())) in names:
-            raise BadFile(file, number, f'names {name!r} a second time. Name each class once.')
-        if colour := rest.partition(':')[0].strip():
-            try:
-                red, green, blue = bytes(map(int, colour.split(',')))
-            except ValueError:
-                raise BadFile(file, number, 'should be a name, or a name and a colour such as coal:128,0,0.') from None
-            painted[red << 16 | green << 8 | blue] = len(names)
-        names.append(name)
+    for number, line in lines:
+        match = _COLOURED.fullmatch(line[:500])
+        colour = [int(part) for part in match.groups()[1:]] if match else []
+        if has_colours and not (match and max(colour) <= 255):
+            raise BadFile(file, number, 'should be a name and a colour, as other lines are: coal:128,0,0. Mend it.')
+        if (name := plain_name(match[1] if match else line.rstrip(':'))) in names or len(names) > IGNORED:
+            raise BadFile(file, number, f'names {name!r} a second time, or over {IGNORED} classes. Remove the line.')
+        if match:
+            painted[int.from_bytes(bytes(colour), 'big')] = IGNORED if name == '__ignore__' else len(names)
+        names += [name] * (name != '__ignore__')
     return names, painted
 
 

@@ -46,7 +46,7 @@ def main(peer_python: Path, folder: Path, rounds: int) -> None:
     torch.onnx.export(zero_dce, (torch.rand(1, 3, *SHAPE[::-1]),), folder / 'zero-dce.onnx', dynamo=False)
     ours = export_ours(folder)
 
-    command = [peer_python, Path(__file__).with_name('deploy_peer.py'), folder]
+    command = [peer_python, Path(__file__).with_name('exported_peer.py'), folder]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, bufsize=1) as peer:
 
         def ask(precision: str) -> float:
