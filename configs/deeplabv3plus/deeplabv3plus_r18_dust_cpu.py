@@ -1,3 +1,4 @@
 _base_ = './deeplabv3plus_r18_cpu.py'
 
-degradation = dict(type='DustMistSynthesis', prob=0.6)
+degradation = dict(type='DustMistSynthesis', prob=0.5)
+train_pipeline = [*_base_.train_pipeline[:-1], dict(type='RandomEddies', prob=0.35), dict(type='PackSegInputs')]

@@ -1,7 +1,7 @@
 _base_ = './pfvnet_haze_100k.py'
 
-image_size = 192
-max_side = 256  # so that a crop shows most of the picture, as the U-Net's thumbnail will
+image_size = 256
+max_side = 512
 model = dict(generator=dict(type='PFVnetFast'), pixel_loss=dict(ssim_share=0.2))
 train_cfg = dict(_delete_=True, type='EpochBasedTrainLoop', max_epochs=120, val_interval=40)
 train_dataloader = dict(batch_size=4, num_workers=0, persistent_workers=False, sampler=dict(type='DefaultSampler'))
@@ -12,4 +12,3 @@ param_scheduler = [
 ]
 default_hooks = dict(checkpoint=dict(interval=10))
 log_processor = dict(by_epoch=True)
-custom_hooks = [dict(type='EMAHook', ema_type='ExponentialMovingAverage', momentum=0.005)]

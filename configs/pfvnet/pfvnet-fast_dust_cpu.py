@@ -1,8 +1,5 @@
 _base_ = './pfvnet-fast_cpu.py'
 
 # Clean images are enough. Some stay clean, so that it learns to leave those alone.
-max_side = 512
-image_size = 256
 degradation = dict(type='DustMistSynthesis', prob=0.8)
 train_cfg = dict(max_epochs=40, val_interval=20)
-custom_hooks = []

@@ -69,9 +69,10 @@ def draw_mask(bgr: np.ndarray, mask: np.ndarray, names: Sequence[str], lines: Se
     shares = np.bincount(mask.ravel(), minlength=256) / mask.size
     for row, label in enumerate(np.flatnonzero(is_tinted & (shares > 0)).tolist()):
         text = f'{" ".join(names[label].split())} {shares[label]:.1%}'
-        ImageDraw.Draw(canvas).text(
-            (4, 2 + row * (size + 2)), text, class_colour(label), _font(size), stroke_width=1, stroke_fill=(0, 0, 0)
-        )
+        pen, place = ImageDraw.Draw(canvas), (4, 2 + row * (size + 4))
+        left, top, right, bottom = pen.textbbox(place, text, _font(size))
+        pen.rectangle((left - 2, top - 2, right + 1, bottom + 1), class_colour(label))
+        pen.text(place, text, (0, 0, 0), _font(size))
     return np.array(canvas)
 
 

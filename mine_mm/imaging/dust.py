@@ -91,3 +91,17 @@ def occlude(image: np.ndarray, air: Air, scene: np.random.Generator, moment: np.
     smear = cv2.blur(picture, (side // 12 + 1, side // 40 + 1))
     picture = cv2.addWeighted(picture, 1 - (film := min(0.25 * depth, 0.5)), smear, film, 0)
     return _exposed(picture, moment, 1.5)
+
+
+def with_eddies(image: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Behind two veils of noise, each of a random grain in pixels, stretched along a random direction."""
+    picture: np.ndarray = image.astype(np.float32)
+    for _ in range(2):
+        warp = cv2.getRotationMatrix2D((0, 0), rng.uniform(0, 180), 1 / 2 ** rng.uniform(0.5, 4.5))
+        warp[0] /= 2 ** rng.uniform(0, 2)
+        noise = rng.standard_normal((FIELD_SIDE, FIELD_SIDE), np.float32)
+        flags = cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP
+        eddies = cv2.warpAffine(noise, warp, image.shape[1::-1], flags=flags, borderMode=cv2.BORDER_WRAP)
+        opacity = (rng.uniform(0, 0.3) + rng.uniform(0.03, 0.25) * eddies).clip(0, 0.8).astype(np.float32)
+        picture = _blend(picture, np.full_like(picture, rng.uniform(20, 150)), opacity)
+    return cv2.convertScaleAbs(picture)

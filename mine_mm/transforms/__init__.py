@@ -2,7 +2,7 @@
 
 from .clahe import LuminanceCLAHE
 from .colour import RandomHSVGain
-from .dust import DustMistSynthesis
+from .dust import DustMistSynthesis, RandomEddies
 from .fusion import EntropyFrameFusion, RandomMotionGain
 from .low_light import LowLightSynthesis
 from .pairs import LoadPair, RandomInterference, RandomPairColour, RandomPairView
@@ -13,6 +13,7 @@ __all__ = [
     'LoadPair',
     'LowLightSynthesis',
     'LuminanceCLAHE',
+    'RandomEddies',
     'RandomHSVGain',
     'RandomInterference',
     'RandomMotionGain',

@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from typing import Any, Literal
 
 import numpy as np
+from mmcv.transforms import BaseTransform
 from mmengine.registry import TRANSFORMS
 
 from mine_mm.errors import UserError
-from mine_mm.imaging.dust import STATES, occlude, scatter
+from mine_mm.imaging.dust import STATES, occlude, scatter, with_eddies
 
 from .degradation import Degradation
 
@@ -42,3 +43,19 @@ class DustMistSynthesis(Degradation):
 
     def degrade(self, image: np.ndarray, scene: np.random.Generator, moment: np.random.Generator) -> np.ndarray:
         return MODELS[self.model](image, STATES[self.states[scene.integers(len(self.states))]], scene, moment)
+
+
+@TRANSFORMS.register_module()
+class RandomEddies(BaseTransform):
+    """With the chance `prob`, veil `img` with fine, streaky turbulence.
+
+    Behind smooth dust alone, a model learns to take every faint pattern for the face's own.
+    """
+
+    def __init__(self, *, prob: float = 0.35) -> None:
+        self.prob = prob
+
+    def transform(self, results: dict) -> dict:
+        if np.random.uniform() < self.prob:
+            results['img'] = with_eddies(results['img'], np.random.default_rng(np.random.randint(2**31)))
+        return results

@@ -5,7 +5,14 @@ from skimage import data
 
 from mine_mm.errors import UserError
 from mine_mm.imaging.analysis import analyse
-from mine_mm.transforms import DustMistSynthesis, LuminanceCLAHE, RandomInterference, RandomPairColour, RandomPairView
+from mine_mm.transforms import (
+    DustMistSynthesis,
+    LuminanceCLAHE,
+    RandomEddies,
+    RandomInterference,
+    RandomPairColour,
+    RandomPairView,
+)
 
 PHOTO = np.ascontiguousarray(data.astronaut()[::3, ::2, ::-1])
 
@@ -39,6 +46,13 @@ def test_dust_is_uneven():
     flat = np.full((200, 200, 3), 220, np.uint8)
     dusty = DustMistSynthesis('high', fixed=True)(dict(img=flat))['img']
     assert np.ptp(cv2.resize(dusty, (8, 8), interpolation=cv2.INTER_AREA)) > 20
+
+
+def test_eddies_add_texture_to_a_share_of_the_pictures():
+    np.random.seed(0)
+    flat = np.full((90, 70, 3), 200, np.uint8)
+    textures = [analyse(RandomEddies(prob=0.5)(dict(img=flat))['img']).figures['texture'] for _ in range(20)]
+    assert 5 < sum(texture > 0.1 for texture in textures) == 20 - textures.count(0) < 15
 
 
 def test_an_unknown_state_is_named():

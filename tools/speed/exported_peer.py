@@ -1,4 +1,4 @@
-"""The peer of `exported.py`: full-size Zero-DCE, then Ultralytics' YOLOv8s, on OpenVINO. It runs in its own environment.
+"""The peer of `exported.py`, in an environment of its own: Zero-DCE, then Ultralytics' YOLOv8s, on OpenVINO.
 
 It takes a folder with `zero-dce.onnx`, `frame.png` and `data/data.yaml`. For each line on its input, which names a
 precision, it answers with the seconds that one frame took.
