@@ -6,12 +6,16 @@ override DATA := $(value DATA)
 override EPOCHS := $(value EPOCHS)
 export TASK DATA EPOCHS
 
+# The tests' models are too small to use several threads, so two processes share out the files.
+ONE_THREAD = OMP_NUM_THREADS=1
+IN_PARALLEL = -n 2 --dist loadfile
+
 .PHONY: install test demo lint test-classic
 
 install: .venv/.installed
 
 test: install
-	.venv/bin/python -m pytest
+	$(ONE_THREAD) .venv/bin/python -m pytest $(IN_PARALLEL)
 
 demo: install
 	@.venv/bin/python tools/demo.py $${TASK:+--task "$$TASK"} $${DATA:+--data "$$DATA"} $${EPOCHS:+--epochs "$$EPOCHS"}
@@ -24,7 +28,7 @@ lint: install
 
 # tests/classic exchanges checkpoints with the default stack, so this needs both.
 test-classic: install .venv-classic/.installed
-	.venv-classic/bin/python -m pytest
+	$(ONE_THREAD) .venv-classic/bin/python -m pytest $(IN_PARALLEL)
 
 # The toolboxes install three OpenCV wheels over one another. The one that needs no libGL goes last.
 .venv/.installed: requirements.txt requirements-runtime.txt requirements-test.txt setup.py

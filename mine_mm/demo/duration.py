@@ -1,6 +1,7 @@
 """Telling how long a training will take, by timing a few real steps on the user's data."""
 
 import itertools
+import logging
 import tempfile
 import time
 from collections.abc import Callable, Mapping
@@ -8,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from mmengine.device import get_device
+from mmengine.logging import MMLogger
 from mmengine.optim import build_optim_wrapper
 from mmengine.registry import MODELS, init_default_scope
 from mmengine.runner import Runner
@@ -33,6 +35,7 @@ def _seconds_each(action: Callable[[], Any]) -> float:
 def estimate_seconds(config_name: str, overrides: Mapping[str, Any]) -> float:
     """A training, its validations and a test. It stops, as training would, if the data has problems."""
     keep_freed_memory()
+    MMLogger.get_current_instance().setLevel(logging.ERROR)
     config = load_config(config_name, overrides)
     with tempfile.TemporaryDirectory() as scratch, console.capture():  # the training says what the data holds
         resolve_for_training(config, Path(scratch))

@@ -6,7 +6,7 @@ from mine_mm.engine.config_files import load_config
 from mine_mm.engine.placeholders import fill_placeholders
 from mine_mm.errors import UserError
 
-CONFIGS = sorted(path.stem for path in config_root().glob('*/*.py') if path.parent.name != '_base_')
+CONFIGS = sorted(path.stem for path in config_root().glob('*/*.py') if path.parent.name not in ('_base_', 'deploy'))
 CLASSES = ('worker', 'helmet', 'anchor bolt', 'lamp')
 
 
@@ -21,11 +21,17 @@ def resolve(mine_mm, scenes, tmp_path):
 
 
 @pytest.mark.parametrize('name', CONFIGS)
-def test_every_config_resolves_to_an_ordinary_one(resolve, name):
-    config = resolve(name)
+def test_every_config_resolves_to_an_ordinary_one(resolve, faces, sequences, name):
+    if 'smoke' in name:
+        config = resolve(name, '--data', sequences)
+    elif any(word in name for word in ('pfvnet', 'deeplab', 'coal')):
+        config = resolve(name, '--data', faces, '--cfg-options', 'degradation.type=DustMistSynthesis')
+    else:
+        config = resolve(name)
     assert '$' not in config.text.partition('\n')[2]
     assert 'runner_type' not in config
-    assert [config[f'{loop}_dataloader'].dataset.split for loop in ('train', 'val', 'test')] == ['train', 'val', 'test']
+    splits = [config[f'{loop}_dataloader'].dataset.split for loop in ('train', 'val', 'test')]
+    assert splits == ['train', 'val', 'val' if 'smoke' in name else 'test']
 
 
 def test_size_epochs_batch_and_classes_are_each_said_once(resolve, tmp_path):

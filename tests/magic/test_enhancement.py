@@ -40,13 +40,13 @@ def test_scores_equal_scikit_images_on_8_bit_rgb_outputs(mine_mm, stage_one, pai
         )
         expected.append((peak_signal_noise_ratio(high, out), similarity))
     metrics = json.loads((tmp_path / 'out/metrics.json').read_text(encoding='utf-8'))['metrics']
-    assert list(metrics) == ['PSNR', 'SSIM', 'NIQE']
+    assert list(metrics) == ['PSNR', 'SSIM', 'NIQE', 'input_PSNR']
     assert (metrics['PSNR'], metrics['SSIM']) == pytest.approx(np.mean(expected, axis=0), abs=1e-4)
     assert (tmp_path / 'out/before_after.jpg').exists()
 
 
 def test_an_unpaired_folder_is_scored_by_niqe_alone(stage_one):
-    assert list(stamp_of(open_checkpoint(stage_one / 'best.pth'))['validation']) == ['NIQE']
+    assert list(stamp_of(open_checkpoint(stage_one / 'best.pth'))['validation']) == ['NIQE', 'loss_pixels', 'val_loss']
 
 
 def test_a_degradation_makes_pairs_of_clean_images(mine_mm, stage_one, pairs, tmp_path):
@@ -90,7 +90,6 @@ def test_small_or_black_images_have_no_niqe_and_do_not_crash(shape):
     from mine_mm.magic.metric import EnhancementMetric
 
     metric = EnhancementMetric()
-    metric.process(
-        None, [dict(img_path='a', gt_img=torch.full(shape, 255.0), output=dict(pred_img=torch.zeros(shape)))]
-    )
-    assert metric.evaluate(1) == pytest.approx(dict(PSNR=0, SSIM=1e-4), abs=1e-5)
+    white, black = torch.full(shape, 255.0), torch.zeros(shape)
+    metric.process(None, [dict(img_path='a', input=0.9 * white, gt_img=white, output=dict(pred_img=black))])
+    assert metric.evaluate(1) == pytest.approx(dict(PSNR=0, SSIM=1e-4, input_PSNR=20), abs=1e-5)

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
+from functools import partial
 from pathlib import Path
 
 from mine_mm.data.labels.base import ImageLabels, LabelSet
@@ -9,19 +10,19 @@ from mine_mm.data.listing import Listing
 from mine_mm.data.lookup import stem_of, why_not_found
 from mine_mm.data.naming import IMAGE_WORDS, LABEL_WORDS, MASK_WORDS, fold, split_of_folder, without_words
 
-_ROLE_WORDS = IMAGE_WORDS | LABEL_WORDS | MASK_WORDS
+_ROLE_WORDS = IMAGE_WORDS | LABEL_WORDS
 
 
 def _beside(folder: Path) -> Hashable:
     return folder
 
 
-def _mirrored(folder: Path) -> Hashable:
-    return without_words(folder, _ROLE_WORDS)
+def _mirrored(roles: frozenset[str], folder: Path) -> Hashable:
+    return without_words(folder, roles)
 
 
-def _same_folder_name(folder: Path) -> Hashable:
-    return without_words(folder, _ROLE_WORDS)[-1:]
+def _same_folder_name(roles: frozenset[str], folder: Path) -> Hashable:
+    return without_words(folder, roles)[-1:]
 
 
 def _anywhere(folder: Path) -> Hashable:
@@ -31,14 +32,15 @@ def _anywhere(folder: Path) -> Hashable:
 def match_images(format: str, files: Sequence[ImageLabels], listing: Listing) -> LabelSet:
     """Match by the label file's own stem, nearest first. The name written inside, often stale, is the last resort."""
     listing.report.note([each.file for each in files if each.is_blank], 'Empty label files are taken as no objects')
-    matcher = _Matcher(listing)
-    waiting = matcher.match(matcher.match(files, _beside), _mirrored)
+    roles = _ROLE_WORDS | MASK_WORDS if format == 'masks' else _ROLE_WORDS
+    matcher, mirrored = _Matcher(listing), partial(_mirrored, roles)
+    waiting = matcher.match(matcher.match(files, _beside), mirrored)
     # Once a folder's place is known, its other files must not take a namesake from another camera or split.
     placed = {labels.file.parent for labels in matcher.by_image.values()}
     loose = [labels for labels in waiting if labels.file.parent not in placed]
     waiting = [labels for labels in waiting if labels.file.parent in placed]
-    waiting += matcher.match(matcher.match(loose, _same_folder_name), _anywhere)
-    for labels in matcher.match(waiting, _mirrored, by_stated_name=True):
+    waiting += matcher.match(matcher.match(loose, partial(_same_folder_name, roles)), _anywhere)
+    for labels in matcher.match(waiting, mirrored, by_stated_name=True):
         matcher.refuse(labels, why_not_found(f'{labels.file.stem}.*', []))
     return LabelSet(format, matcher.by_image, matcher.refused)
 
