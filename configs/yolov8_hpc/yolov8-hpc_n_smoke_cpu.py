@@ -5,3 +5,4 @@ model = dict(
     neck=dict(block=dict(type='C2f_UIB')),
     bbox_head=dict(type='HATHead'),
 )
+optim_wrapper = dict(optimizer=dict(lr=0.005))  # depthwise layers learn slowly

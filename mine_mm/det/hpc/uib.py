@@ -11,9 +11,7 @@ from ..yolov8.blocks import C2f, ConvBlock
 class UniversalInvertedBottleneck(nn.Module):
     """Depthwise, expand, depthwise, project. A kernel size of 0 leaves that depthwise convolution out."""
 
-    def __init__(
-        self, channels: int, *, residual: bool, expansion: float, start_kernel: int, middle_kernel: int
-    ) -> None:
+    def __init__(self, channels: int, *, expansion: float, start_kernel: int, middle_kernel: int) -> None:
         super().__init__()
         wide = round(channels * expansion)
         self.layers = nn.Sequential(
@@ -24,15 +22,14 @@ class UniversalInvertedBottleneck(nn.Module):
             ConvBlock(wide, wide, middle_kernel, groups=wide) if middle_kernel else nn.Identity(),
             ConvBlock(wide, channels, activate=False),
         )
-        self.residual = residual
 
     def forward(self, x: Tensor) -> Tensor:
-        return x + self.layers(x) if self.residual else self.layers(x)
+        return x + self.layers(x)
 
 
 @MODELS.register_module()
 class C2f_UIB(C2f):
-    """A C2f whose bottlenecks are universal inverted ones."""
+    """A C2f whose bottlenecks are universal inverted ones. As in MobileNetV4 each has its residual, in the neck too."""
 
     def __init__(
         self, *sizes: int, expansion: float = 1.5, start_kernel: int = 5, middle_kernel: int = 0, **form: Any
@@ -43,4 +40,4 @@ class C2f_UIB(C2f):
         super().__init__(*sizes, **form)
 
     def make_block(self, channels: int, *, residual: bool) -> nn.Module:
-        return UniversalInvertedBottleneck(channels, residual=residual, **self.block_settings)
+        return UniversalInvertedBottleneck(channels, **self.block_settings)
