@@ -117,6 +117,8 @@ def _read_header(path: Path, stream: BinaryIO, data: bytes | mmap.mmap) -> _Head
     if image.width * image.height > MAX_PIXELS:
         raise BadFile(path, None, _TOO_LARGE)
     end_mark = _END_MARKS.get(image.format or '')
+    if image.format == 'WEBP' and cv2.__version__ < '5' and _orientation(image.info.get('exif')) != 1:
+        raise BadFile(path, None, "is a WebP with an EXIF rotation, which OpenCV 4's loaders ignore. Save it as PNG.")
     if end_mark is None:
         return _Header(image.size, None, 1)
     # The search stops at the header, where a JPEG's thumbnail has an end mark of its own.

@@ -73,7 +73,7 @@ class C2f(nn.Module):
 def build_c2f(cfg: dict | None, in_channels: int, out_channels: int, num_blocks: int, *, residual: bool) -> nn.Module:
     """A C2f, or the block of the same form that `cfg` names."""
     form = dict(in_channels=in_channels, out_channels=out_channels, num_blocks=num_blocks, residual=residual)
-    return MODELS.build({**(cfg or dict(type='C2f')), **form})
+    return MODELS.build({**(cfg or dict(type='C2f')), **form, '_scope_': 'mmdet'})
 
 
 class SPPF(nn.Module):
