@@ -16,7 +16,7 @@ def main(rounds: int, memory: bool) -> None:
     keep_freed_memory()
     if memory:
         PFVnet().eval()(torch.rand(1, 3, 1920, 2560))
-        print(f'Peak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6:.2f} GB')
+        print(f'Peak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9:.2f} GB')
         return
     image = torch.rand(1, 3, 1440, 1440)
     compare_times({network.__name__: partial(network().eval(), image) for network in (PFVnet, PFVnetFast)}, rounds)
