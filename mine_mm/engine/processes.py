@@ -1,6 +1,7 @@
 """Setting up the process of a run: its peers and its memory."""
 
 import ctypes
+import itertools
 import platform
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -15,6 +16,8 @@ from mine_mm.errors import UserError
 Value = TypeVar('Value')
 
 M_TRIM_THRESHOLD, M_MMAP_MAX = -1, -4
+
+_runs = itertools.count(1)
 
 
 def keep_freed_memory() -> None:
@@ -45,6 +48,8 @@ def for_this_machine(config: Config) -> Config:
     """A copy for the runner, with what holds only for these processes and so stays out of the recorded config."""
     config = Config(config.to_dict(), filename=config.filename, format_python_code=False)  # or each save runs yapf
     config.default_hooks = {**config.default_hooks, 'progress': dict(type='ProgressHook')}
+    # mmengine keeps one scope and one logger for each name and second, which two quick runs would share.
+    config.experiment_name = f'{config.get("experiment_name") or "run"}_{next(_runs)}'
     if is_distributed():  # or every process would draw the same augmentations
         config.randomness = {**config.get('randomness', dict(seed=None)), 'diff_rank_seed': True}
     if is_distributed() and not torch.cuda.is_available():

@@ -62,9 +62,12 @@ def segmentation(tmp_path):
     return tmp_path / 'seg.py'
 
 
-def test_each_toolbox_works_before_and_after_the_others(mine_mm, segmentation, stage_one, stage_two, tmp_path):
+def test_each_toolbox_works_before_and_after_the_others(
+    mine_mm, segmentation, stage_one, stage_two, tmp_path, monkeypatch
+):
     from mine_mm.engine.testing import test
 
+    monkeypatch.setattr('time.strftime', lambda *_: '20000101_000000')  # as if all began in one second
     assert mine_mm('train', segmentation, '--work-dir', tmp_path / 'seg') == 0
     assert open_checkpoint(tmp_path / 'seg/last.pth')['meta']['iter'] == 3
     runs = [tmp_path / 'seg', stage_one, stage_two]
