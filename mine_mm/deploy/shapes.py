@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from mine_mm.engine.attachment import gives_rgb
 from mine_mm.engine.checkpoint_model import CheckpointModel
 from mine_mm.errors import UserError
 from mine_mm.runtime.preprocessing import Preprocessing
@@ -26,7 +27,7 @@ def preprocessing_of(model: CheckpointModel, shape: tuple[int, int] | None) -> P
         return Preprocessing(size=shape, keep_ratio=False)
     host = model.network.data_preprocessor
     settings: dict[str, Any] = dict(
-        rgb=bool(getattr(host, '_channel_conversion', False) or getattr(host, 'channel_conversion', False)),
+        rgb=gives_rgb(host),
         mean=_three(getattr(host, 'mean', 0)),
         std=_three(getattr(host, 'std', 1)),
         divisor=getattr(host, 'pad_size_divisor', None)

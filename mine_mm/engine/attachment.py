@@ -31,6 +31,11 @@ def find_padding(image: Tensor, colours: Tensor) -> Tensor:
     return reduce(torch.logical_or, margins)
 
 
+def gives_rgb(preprocessor: Any) -> bool:
+    """Whether a data preprocessor turns BGR into RGB. mmdet and mmseg keep that under different names."""
+    return any(getattr(preprocessor, name, False) for name in ('_channel_conversion', 'channel_conversion'))
+
+
 class EnhancerMixin(nn.Module):
     """Enhances the host's input ahead of `extract_feat`. The only keys that it adds are `enhancer.*`."""
 
@@ -65,9 +70,7 @@ class EnhancerMixin(nn.Module):
         self._enhancer_losses: dict[str, Tensor] = {}
 
         host = self.data_preprocessor
-        self.input_is_rgb = bool(
-            getattr(host, '_channel_conversion', False) or getattr(host, 'channel_conversion', False)
-        )
+        self.input_is_rgb = gives_rgb(host)
         scale = getattr(host, 'std', torch.ones(3)).flatten().expand(3) / 255
         offset = getattr(host, 'mean', torch.zeros(3)).flatten().expand(3) / 255
         batch_padding = scale * getattr(host, 'pad_value', getattr(host, 'pad_val', 0)) + offset

@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 
 from mine_mm.imaging.draw import literal_text, resize_within
 from mine_mm.imaging.entropy import entropy, histogram
-from mine_mm.imaging.motion import grey
+from mine_mm.imaging.motion import grey, slope
 
 HIGHLIGHT = 200  # the paper watches the levels from here up
 SHOWN_SIDE = 640
@@ -28,7 +28,7 @@ class Analysis(NamedTuple):
 def analyse(bgr: np.ndarray) -> Analysis:
     """Texture is the length of the grey level's Sobel gradient, in levels a pixel."""
     levels, counts = grey(bgr), histogram(bgr)
-    texture = cv2.magnitude(*(cv2.Sobel(levels, cv2.CV_32F, *order, scale=1 / 8) for order in ((1, 0), (0, 1))))
+    texture = slope(levels)
     figures = dict(
         entropy=entropy(counts),
         mean=cv2.mean(levels)[0],

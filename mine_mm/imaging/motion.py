@@ -14,6 +14,11 @@ def grey(frame: np.ndarray) -> np.ndarray:
     return cv2.cvtColor(frame, cv2.COLOR_BGR2GRAY)
 
 
+def slope(levels: np.ndarray) -> np.ndarray:
+    """The length of a grey picture's Sobel gradient, in levels a pixel, as float32."""
+    return cv2.magnitude(*(cv2.Sobel(levels, cv2.CV_32F, *order, scale=1 / 8) for order in ((1, 0), (0, 1))))
+
+
 def without_exposure(frame: np.ndarray) -> np.ndarray:
     """Grey, blurred, less its local mean, in float32. Two of these do not differ by a change of exposure."""
     blurred = cv2.GaussianBlur(grey(frame).astype(np.float32), (0, 0), 1)
@@ -39,6 +44,5 @@ def relative_motion_channels(
     """
     image, activity = grey(middle), total / num_pairs
     smooth = cv2.GaussianBlur(image.astype(np.float32), (0, 0), 1.5)
-    slope = cv2.magnitude(*(cv2.Sobel(smooth, -1, *order, scale=1 / 8) for order in ((1, 0), (0, 1))))
-    still = (float(np.median(activity[::4, ::4])) + 0.3) * (1 + slope / 4)
+    still = (float(np.median(activity[::4, ::4])) + 0.3) * (1 + slope(smooth) / 4)
     return _picture(image, 50 * np.arcsinh(growth / (4 * still)), 75 * np.arcsinh(activity / (2 * still)))
