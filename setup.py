@@ -28,8 +28,9 @@ setup(
     license='Apache-2.0',
     python_requires='>=3.10',
     packages=find_packages(include=['mine_mm', 'mine_mm.*']),
+    package_data={'mine_mm': ['weights/*', 'benchmark/*.html']},
     install_requires=(ROOT / 'requirements-runtime.txt').read_text(encoding='utf-8'),
-    extras_require={'lite': ['mmcv-lite==2.1.0']},
+    extras_require={'lite': ['mmcv-lite==2.1.0'], 'brisque': ['brisque==0.2.*']},
     entry_points={'console_scripts': ['mine-mm = mine_mm.cli.main:main']},
     cmdclass={'build_py': BuildWithConfigs},
 )

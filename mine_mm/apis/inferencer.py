@@ -3,15 +3,16 @@
 import os
 from collections.abc import Iterable, Iterator
 from importlib.util import find_spec
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from mine_mm.data.records import BadFile, Problem
 from mine_mm.errors import UserError
+from mine_mm.imaging.classical import CLASSICAL
 from mine_mm.runtime import ExportedModel, Result
 from mine_mm.runtime.model import Model
+from mine_mm.runtime.named import SHIPPED, ClassicalModel, is_classical, model_path
 
 from .inputs import Input, OnProblem, expand, pictures_of
 
@@ -22,13 +23,21 @@ def _refuse(problem: Problem) -> None:
     raise BadFile(*problem)
 
 
-def open_model(path: Path, *, image_size: int | None = None, **settings: Any) -> Model:
+def open_model(model: str | os.PathLike, *, image_size: int | None = None, **settings: Any) -> Model:
+    path, given = model_path(model), [key for key, value in settings.items() if value]
+    if is_classical(model):
+        if given := given + ['image_size'] * bool(image_size):
+            raise UserError(f'{model} has no network, and takes no {given[0]}. Leave that out.')
+        return ClassicalModel(str(model))
     if path.is_dir():
-        if given := [key for key, value in settings.items() if value]:
+        if given:
             raise UserError(f'{path} is an export, so its {given[0]} is fixed. Leave that out, or name the checkpoint.')
         return ExportedModel(path, image_size=image_size)
     if not path.is_file():
-        raise UserError(f'{path}: no such file or folder. Name a checkpoint, or what `mine-mm export` wrote.')
+        raise UserError(
+            f'{path}: no such file or folder. Name a checkpoint, what `mine-mm export` wrote, or one of '
+            f'{", ".join([*SHIPPED, *CLASSICAL])}.'
+        )
     if not find_spec('torch'):
         raise UserError(f'{path} is a checkpoint, which needs the full install. Name an exported folder.')
     from mine_mm.engine.checkpoint_model import CheckpointModel
@@ -40,12 +49,12 @@ class Inferencer:
     """Predicts on a path, a BGR uint8 array, a folder or a video, or on any iterable of those.
 
     Args:
-        model: A checkpoint or an exported folder.
+        model: A checkpoint, an exported folder, or the name of a shipped model or of a classical enhancer.
         score_thr: The cut for detections. By default, the one that training picked.
         image_size: Another longer side for the network's input.
         fused: For a fusing model: the inputs are fused already.
         config: The config of a checkpoint that carries none. It is run as code.
-        enhancer: An enhancer's checkpoint, to put before a model that trained without it.
+        enhancer: An enhancer's checkpoint or name, to put before a model that trained without it.
         device: A checkpoint's. By default, a GPU if there is one.
     """
 
@@ -62,8 +71,7 @@ class Inferencer:
     ) -> None:
         if score_thr is not None and not 0 <= score_thr <= 1:
             raise UserError(f'The score threshold is {score_thr}. Make it 0 to 1.')
-        path = Path(model).expanduser()
-        self.model = open_model(path, image_size=image_size, config=config, enhancer=enhancer, device=device)
+        self.model = open_model(model, image_size=image_size, config=config, enhancer=enhancer, device=device)
         self.description = self.model.description
         self.score_thr = score_thr
         self.fusion = None if fused else self.description.fusion

@@ -14,7 +14,9 @@ def _shape(text: str) -> tuple[int, int]:
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument('model', type=Path, metavar='MODEL', help='a checkpoint')
+    parser.add_argument(
+        'model', type=options.checkpoint, metavar='MODEL', help="a checkpoint, or a shipped model's name"
+    )
     parser.add_argument('--backend', choices=['onnxruntime', 'openvino', 'tensorrt'], default='onnxruntime')
     parser.add_argument('--out', type=Path, required=True, metavar='DIR', help='a new folder')
     shapes = parser.add_mutually_exclusive_group()
@@ -28,8 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    path = args.model.expanduser()
-    if path.is_dir():
+    if (path := args.model).is_dir():
         raise UserError(f'{path} is a folder. Name a checkpoint, such as best.pth.')
 
     from mine_mm.deploy.exporting import export

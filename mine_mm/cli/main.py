@@ -14,6 +14,7 @@ COMMANDS = {
     'test': 'score a checkpoint',
     'predict': 'run a model on images, folders or videos',
     'export': 'export a checkpoint for an edge computer, through MMDeploy',
+    'benchmark': "make a paper's comparison table, or a robustness table, on your data",
     'config': "write a resolved config, for the toolboxes' own scripts",
     'check': 'show what a data folder holds and what is wrong with it',
     'frames': 'cut a video into frames for labelling',

@@ -18,7 +18,6 @@ SETTING_OF_FLAG = {
     'batch_size': 'train_dataloader.batch_size',
     'seed': 'randomness.seed',
     'weights': 'load_from',
-    'enhancer': 'model.enhancer.checkpoint',
 }
 
 
@@ -34,8 +33,14 @@ def seconds(text: str) -> float:
     return value
 
 
-def _absolute(text: str) -> str:
-    return text if '://' in text else str(Path(text).expanduser().absolute())
+def checkpoint(text: str) -> Path:
+    from mine_mm.runtime.named import model_path
+
+    return model_path(text)
+
+
+def _weights(text: str) -> str:
+    return text if '://' in text else str(checkpoint(text).absolute())
 
 
 def add_data_options(parser: argparse.ArgumentParser) -> None:
@@ -56,7 +61,9 @@ def split_lists(args: argparse.Namespace) -> dict[str, Path]:
 
 def _add_input_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument('--image-size', type=positive, metavar='N', help="the longer side of the network's input")
-    parser.add_argument('--enhancer', type=_absolute, metavar='CHECKPOINT', help='put this enhancer before the model')
+    parser.add_argument(
+        '--enhancer', metavar='ENHANCER', help='put this checkpoint, or lime or the like, before the model'
+    )
 
 
 def add_model_options(parser: argparse.ArgumentParser) -> None:
@@ -66,10 +73,14 @@ def add_model_options(parser: argparse.ArgumentParser) -> None:
 
 def add_config_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument('config', metavar='CONFIG', help='a config file, or the name of a packaged config')
+    add_source_options(parser)
+    _add_input_options(parser)
+
+
+def add_source_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument('--data', metavar='PATH', help='the folder of images and labels')
     add_data_options(parser)
     parser.add_argument('--skip-bad', action='store_true', default=None, help='go on without files that have problems')
-    _add_input_options(parser)
     parser.add_argument(
         '--cfg-options',
         nargs='+',
@@ -84,7 +95,7 @@ def add_schedule_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument('--epochs', type=positive, metavar='N')
     parser.add_argument('--batch-size', type=positive, metavar='N', help='images in a step, for each process')
     parser.add_argument('--seed', type=int, metavar='N')
-    parser.add_argument('--weights', type=_absolute, metavar='CHECKPOINT', help='fine-tune from these weights')
+    parser.add_argument('--weights', type=_weights, metavar='CHECKPOINT', help='fine-tune from these weights')
 
 
 def add_run_options(parser: argparse.ArgumentParser) -> None:
@@ -97,6 +108,8 @@ def overrides(args: argparse.Namespace) -> dict[str, Any]:
     """The settings that the flags change, under dotted keys."""
     from mmengine.config import DictAction
 
+    from mine_mm.runtime.named import enhancer_overrides
+
     os.environ.setdefault('LOCAL_RANK', str(getattr(args, 'local_rank', 0)))
     if malformed := [option for option in args.cfg_options if '=' not in option]:
         raise UserError(f'--cfg-options takes KEY=VALUE, not {malformed[0]!r}. Put it after the other arguments.')
@@ -107,4 +120,4 @@ def overrides(args: argparse.Namespace) -> dict[str, Any]:
         raise UserError(f'--cfg-options: {error}.') from error
     flags = {setting: getattr(args, flag, None) for flag, setting in SETTING_OF_FLAG.items()}
     given = {key: str(value) if isinstance(value, Path) else value for key, value in flags.items() if value is not None}
-    return {**parsed.options, **given}
+    return {**parsed.options, **given, **(enhancer_overrides(args.enhancer) if getattr(args, 'enhancer', None) else {})}

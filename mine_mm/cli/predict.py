@@ -12,7 +12,7 @@ from . import options
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument('model', type=Path, metavar='MODEL', help='a checkpoint or an exported folder')
+    parser.add_argument('model', metavar='MODEL', help='a checkpoint, an exported folder, or a name such as workers')
     parser.add_argument('inputs', nargs='+', type=Path, metavar='INPUT', help='images, videos, or folders of them')
     parser.add_argument('--out', type=Path, default=Path('work_dirs', 'predict'), metavar='DIR')
     parser.add_argument('--score-thr', type=float, metavar='S', help='the cut for detections (default: from training)')

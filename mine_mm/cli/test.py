@@ -8,7 +8,9 @@ from . import options
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_config_options(parser)
-    parser.add_argument('checkpoint', type=Path, metavar='CHECKPOINT', help='a checkpoint or an exported folder')
+    parser.add_argument(
+        'checkpoint', type=options.checkpoint, metavar='CHECKPOINT', help='a checkpoint or an exported folder'
+    )
     options.add_run_options(parser)
     parser.add_argument('--out', type=Path, metavar='FILE.pkl', help='write every prediction to this pickle file')
     parser.add_argument('--show', action='store_true', help='show each result in a window')

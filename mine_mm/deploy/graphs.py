@@ -19,7 +19,9 @@ from mmengine.config import Config
 from mmengine.registry import DefaultScope
 
 from mine_mm.engine.checkpoint_model import CheckpointModel
-from mine_mm.engine.clahe_setting import TYPE as CLAHE
+from mine_mm.engine.console import without_logged_warnings
+from mine_mm.engine.prefilter_settings import TYPES as PREFILTERS
+from mine_mm.engine.prefilter_settings import prefilter_steps
 from mine_mm.errors import UserError
 from mine_mm.runtime.backends import GRAPH_FILES, Network
 
@@ -32,7 +34,7 @@ def write_onnx(model: CheckpointModel, deploy: Config, folder: Path, inputs: np.
     get_root_logger().setLevel(logging.ERROR)
     settings, metas = deploy.onnx_config, None
     if model.description.task != 'enhancement':
-        with DefaultScope.overwrite_default_scope(model.scope):
+        with DefaultScope.overwrite_default_scope(model.scope), without_logged_warnings():  # on MMDeploy's scopes
             import_codebase(get_codebase(deploy))
         metas = dict(data_samples=model.batch(traced_picture())['data_samples'], mode='predict')
     with no_mp(), warnings.catch_warnings():
@@ -88,11 +90,7 @@ def write_configs(model: CheckpointModel, deploy: Config, folder: Path) -> None:
     config.update({f'{loop}_{part}': None for loop in ('train', 'val') for part in ('dataloader', 'cfg', 'evaluator')})
     if model.description.task != 'enhancement':
         about = model.description
-        steps = [
-            dict(type='LoadImageFromFile'),
-            *([dict(type=CLAHE, **about.clahe)] if about.clahe else []),
-            *model.steps,
-        ]
+        steps = [dict(type='LoadImageFromFile'), *prefilter_steps(about.classical, about.clahe), *model.steps]
         config.test_pipeline = config.test_dataloader.dataset.pipeline = [
             *steps[:-1],
             dict(type='LoadAnnotations'),
@@ -102,8 +100,8 @@ def write_configs(model: CheckpointModel, deploy: Config, folder: Path) -> None:
     _write_python(config.to_dict(), folder / 'config.py')
     _write_python(deploy.to_dict(), folder / 'deploy_config.py')
     if model.description.task != 'enhancement':
-        config.test_pipeline = [step for step in config.test_pipeline if step['type'] != CLAHE]  # the SDK has none
-        with DefaultScope.overwrite_default_scope(model.scope):
+        config.test_pipeline = [step for step in config.test_pipeline if step['type'] not in PREFILTERS]  # as the SDK
+        with DefaultScope.overwrite_default_scope(model.scope), without_logged_warnings():
             export2SDK(deploy, config, str(folder), pth='', device='cpu')
 
 

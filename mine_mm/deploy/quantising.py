@@ -1,6 +1,5 @@
 """INT8, calibrated on the user's images by ONNX Runtime's quantiser. Both back ends read its graph."""
 
-import logging
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -11,7 +10,7 @@ from onnxruntime.quantization import CalibrationDataReader, QuantType, quantize_
 
 from mine_mm.data.images import read_image
 from mine_mm.data.records import DataIndex
-from mine_mm.imaging.clahe import equalise
+from mine_mm.engine.console import without_logged_warnings
 from mine_mm.imaging.fusion import Fusion
 from mine_mm.runtime.description import Description
 
@@ -71,11 +70,10 @@ def quantise(file: Path, about: Description, index: DataIndex) -> None:
     """Rewrite the ONNX `file` with its convolutions in INT8."""
     assert about.preprocessing
     pictures = sample_pictures(index, about.fusion, CALIBRATION_IMAGES)
-    batches = (about.preprocessing(equalise(each, **about.clahe) if about.clahe else each)[0] for each in pictures)
+    batches = (about.preprocessing(about.prefilter(each))[0] for each in pictures)
     # ONNX Runtime has only convolutions that give 8 bits too. OpenVINO's give floats, which is more exact.
     float_outputs = ['Conv'] if about.backend == 'openvino' else []
-    logging.disable(logging.WARNING)  # advice on preparing a graph, which folding the norms has done
-    try:
+    with without_logged_warnings():  # advice on preparing a graph, which folding the norms has done
         quantize_static(
             file,
             file,
@@ -85,7 +83,5 @@ def quantise(file: Path, about: Description, index: DataIndex) -> None:
             per_channel=True,
             reduce_range=True,  # 7-bit weights, or the sums overflow on processors without VNNI
             activation_type=QuantType.QUInt8,
-            extra_options=dict(OpTypesToExcludeOutputQuantization=float_outputs, CalibMovingAverage=True),
+            extra_options=dict(OpTypesToExcludeOutputQuantization=float_outputs),
         )
-    finally:
-        logging.disable(logging.NOTSET)

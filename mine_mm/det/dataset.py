@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import mmcv
-import numpy as np
 from mmcv.transforms import BaseTransform
 from mmdet.registry import DATASETS, TRANSFORMS
 
@@ -14,6 +13,7 @@ from mine_mm.data.records import LabelledImage
 from mine_mm.engine.datasets import FolderDataset
 from mine_mm.errors import UserError
 from mine_mm.imaging.fusion import Fusion
+from mine_mm.transforms.image_cache import ImageCache
 
 
 @DATASETS.register_module()
@@ -82,22 +82,16 @@ class LoadFittedImage(BaseTransform):
     def __init__(self, size: int, *, cache_megabytes: float = 1000, source: dict | None = None) -> None:
         self.size = size
         self.source = source and TRANSFORMS.build(source)
-        self.room = cache_megabytes * 1e6
-        self.cache: dict[str, np.ndarray] = {}
+        self.cache = ImageCache(cache_megabytes)
 
     def transform(self, results: dict) -> dict:
-        width, height = results['width'], results['height']
+        width, height, path = results['width'], results['height'], results['img_path']
         fitted = tuple(max(side, 1) for side in mmcv.image.rescale_size((width, height), (self.size, self.size)))
-        image = self.cache.get(results['img_path'])
-        if image is None:
-            image = mmcv.imresize(
-                self.source(results)['img'] if self.source else read_image(results['img_path']), fitted
-            )
-            if image.nbytes <= self.room:
-                self.room -= image.nbytes
-                self.cache[results['img_path']] = image
+        image = self.cache.get(
+            path, lambda: mmcv.imresize(self.source(results)['img'] if self.source else read_image(path), fitted)
+        )
         scale = (fitted[0] / width, fitted[1] / height)
         for instance in results['instances']:
             instance['bbox'] = [value * factor for value, factor in zip(instance['bbox'], scale * 2, strict=True)]
-        results.update(img=image.copy(), img_shape=image.shape[:2], ori_shape=(height, width), scale_factor=scale)
+        results.update(img=image, img_shape=image.shape[:2], ori_shape=(height, width), scale_factor=scale)
         return results

@@ -9,7 +9,7 @@ from mmdet.registry import METRICS
 from mmengine.evaluator import BaseMetric
 
 from .report import write_report
-from .scoring import ImageResult, above, best_threshold, score_classes
+from .scoring import ImageResult, above, score_classes, summarise
 
 
 @METRICS.register_module()
@@ -42,24 +42,7 @@ class DetectionMetric(BaseMetric):
 
     def compute_metrics(self, results: list[ImageResult]) -> dict[str, float]:
         classes = score_classes(results, self.dataset_meta['classes'])
-        present = [scores for scores in classes if scores.num_objects]
-        threshold = best_threshold(classes) if self.threshold is None else self.threshold
-        ap = np.mean([scores.ap_by_iou for scores in present] or [np.zeros(10)], axis=0)
-        precision, recall, f1 = np.mean([np.array(scores.at(threshold)) for scores in present] or [np.zeros(3)], axis=0)
-        means = {
-            'mAP50-95': ap.mean(),
-            'mAP50': ap[0],
-            'mAP75': ap[5],
-            'precision': precision,
-            'recall': recall,
-            'F1': f1,
-        }
-        metrics = {name: float(value) for name, value in means.items()} | {'threshold': threshold}
-
-        kept = [above(result, threshold) for result in results]
-        for name, has_objects in (('true_alarm_rate', True), ('false_alarm_rate', False)):
-            if alarms := [len(result.scores) > 0 for result in kept if bool(len(result.true_labels)) == has_objects]:
-                metrics[name] = float(np.mean(alarms))
+        metrics = summarise(results, classes, self.threshold)
         if self.out_dir:
-            write_report(Path(self.out_dir), metrics, classes, kept)
+            write_report(Path(self.out_dir), metrics, classes, [above(each, metrics['threshold']) for each in results])
         return metrics

@@ -120,6 +120,23 @@ def above(result: ImageResult, threshold: float) -> ImageResult:
     return replace(result, boxes=result.boxes[keep], labels=result.labels[keep], scores=result.scores[keep])
 
 
+def summarise(
+    results: Sequence[ImageResult], classes: Sequence[ClassScores], threshold: float | None = None
+) -> dict[str, float]:
+    """What `DetectionMetric` reports."""
+    present = [scores for scores in classes if scores.num_objects]
+    threshold = best_threshold(classes) if threshold is None else threshold
+    ap = np.mean([scores.ap_by_iou for scores in present] or [np.zeros(10)], axis=0)
+    precision, recall, f1 = np.mean([np.array(scores.at(threshold)) for scores in present] or [np.zeros(3)], axis=0)
+    means = {'mAP50-95': ap.mean(), 'mAP50': ap[0], 'mAP75': ap[5], 'precision': precision, 'recall': recall, 'F1': f1}
+    metrics = {name: float(value) for name, value in means.items()} | {'threshold': threshold}
+    for name, has_objects in (('true_alarm_rate', True), ('false_alarm_rate', False)):
+        group = [result for result in results if bool(len(result.true_labels)) == has_objects]
+        if group:
+            metrics[name] = float(np.mean([(result.scores >= threshold).any() for result in group]))
+    return metrics
+
+
 def confusions(results: Sequence[ImageResult], num_classes: int) -> list[tuple[int, int, int]]:
     """(image, true label, label found) for every object and detection, matched at an IoU of 0.5 whatever the class.
 

@@ -6,4 +6,4 @@ compat.apply()
 
 from mine_mm import enhancers, transforms  # noqa: E402, F401
 
-from . import attachment, exported, hooks, hub, placeholders, preflight, schedulers  # noqa: E402, F401
+from . import attachment, exported, hooks, hub, muon, placeholders, preflight, schedulers  # noqa: E402, F401

@@ -16,13 +16,14 @@ from mine_mm.errors import UserError
 from mine_mm.imaging.fusion import Fusion
 from mine_mm.runtime.description import DEFAULT_THRESHOLD, Description
 from mine_mm.runtime.model import Model
+from mine_mm.runtime.named import enhancer_overrides
 from mine_mm.runtime.preprocessing import Preprocessing
 
 from .checkpoints import classes_of, load_what_fits, open_checkpoint, stamp_of, weights_under
-from .clahe_setting import TYPE as CLAHE
 from .config_files import load_config
 from .enhancer_setting import adopt_enhancer
 from .fusion_setting import adopt_fusion
+from .prefilter_settings import TYPES as PREFILTERS
 from .processes import keep_freed_memory
 from .resolve import resolve_components
 from .stored_config import stored_config, test_pipeline_of
@@ -34,7 +35,7 @@ class CheckpointModel(Model):
 
     Args:
         config: For a checkpoint that carries none, or that names modules of the user's own.
-        enhancer: An enhancer's checkpoint, to put before a model that trained without it.
+        enhancer: An enhancer's checkpoint or name, to put before a model that trained without it.
         image_size: Another longer side for the input.
     """
 
@@ -43,7 +44,7 @@ class CheckpointModel(Model):
         path: Path,
         *,
         config: str | None = None,
-        enhancer: Path | None = None,
+        enhancer: str | Path | None = None,
         image_size: int | None = None,
         device: str | None = None,
     ) -> None:
@@ -54,7 +55,7 @@ class CheckpointModel(Model):
         self.scope = self.config.get('default_scope')
         if self.scope not in TOOLBOXES or (self.scope == 'mmagic' and (enhancer or image_size)):
             raise UserError(f'{path} is not a detector or a segmentor. An enhancer takes no other, and any size.')
-        overrides = {'model.enhancer.checkpoint': str(enhancer)} if enhancer else {}
+        overrides = enhancer_overrides(enhancer) if enhancer else {}
         self.config.merge_from_dict(overrides)
         adopt_enhancer(self.config, checkpoint, overrides)
         adopt_fusion(self.config, checkpoint, {})
@@ -65,10 +66,10 @@ class CheckpointModel(Model):
         self.device = torch.device(device or get_device())
         self.network = self._build(path).to(self.device, memory_format=torch.channels_last).eval()
         steps = [] if self.scope == 'mmagic' else test_pipeline_of(self.config.to_dict())[1:]
-        self.use_steps([step for step in steps if step['type'] not in ('LoadAnnotations', CLAHE)], image_size)
+        self.use_steps([step for step in steps if step['type'] not in ('LoadAnnotations', *PREFILTERS)], image_size)
 
     def use_steps(self, steps: list[dict], image_size: int | None = None) -> None:
-        """Set the transforms that follow loading and CLAHE."""
+        """Set the transforms that follow loading and the prefilters."""
         sizes = [(step, key) for step in steps for key in ('scale', 'size') if step.get(key)]
         longest = max((max(np.ravel(step[key])) for step, key in sizes), default=1)
         for step, key in sizes:
@@ -120,6 +121,7 @@ def _describe(config: Config, checkpoint: dict, path: Path) -> Description:
     about = Description(
         TOOLBOXES[config.default_scope].task,
         fusion=None if fusion.method == 'none' else fusion,
+        classical=config.get('classical'),
         clahe=dict(clahe) if clahe else None,
     )
     if about.task == 'enhancement':

@@ -1,5 +1,6 @@
 """What a run says to the person who started it. The full log goes to a file."""
 
+import logging
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, nullcontext
 from typing import Any, TypeVar
@@ -24,6 +25,16 @@ def showing_bars() -> Iterator[None]:
     """Draw `bars` while the block runs, on a terminal. However it ends, the cursor comes back."""
     with bars if console.is_terminal and is_main_process() and not bars.live.is_started else nullcontext():
         yield
+
+
+@contextmanager
+def without_logged_warnings() -> Iterator[None]:
+    """For a call in which a library logs warnings though nothing is wrong."""
+    logging.disable(logging.WARNING)
+    try:
+        yield
+    finally:
+        logging.disable(logging.NOTSET)
 
 
 def track(items: Iterable[Item], description: str) -> Iterator[Item]:

@@ -8,7 +8,7 @@ from mmengine.config import Config
 from mine_mm.enhancers import ENHANCERS
 
 from .checkpoints import open_checkpoint, stamp_of
-from .clahe_setting import adopt_clahe
+from .prefilter_settings import adopt_prefilters, has_prefilter
 from .toolboxes import dicts_in
 
 DEFAULT_ENHANCER = 'LIENet'
@@ -39,7 +39,7 @@ def adopt_enhancer_settings(config: Config, checkpoint: dict) -> None:
 
 
 def adopt_enhancer(config: Config, checkpoint: dict, overrides: Mapping[str, Any]) -> None:
-    """Take the enhancer's settings, and the CLAHE ahead of it, from the checkpoint that holds its weights."""
+    """Take the enhancer's settings, and the prefilters ahead of it, from the checkpoint that holds its weights."""
     trained = stamp_of(checkpoint).get('config', {}).get('model', {}).get('generator', {})
     if config.model.get('generator') and config.model.generator.type == trained.get('type'):
         changed = {key.removeprefix('model.generator.') for key in overrides}
@@ -49,7 +49,7 @@ def adopt_enhancer(config: Config, checkpoint: dict, overrides: Mapping[str, Any
         config.model.enhancer.checkpoint = attached  # stage one's file, which a resolved config names, is outdated
     source = open_checkpoint(attached) if attached else checkpoint
     adopt_enhancer_settings(config, source)
-    adopt_clahe(config, source if stamp_of(source).get('config', {}).get('clahe') else checkpoint, overrides)
+    adopt_prefilters(config, source if has_prefilter(source) else checkpoint, overrides)
 
 
 def expand_enhancer_setting(config: Config) -> None:

@@ -1,4 +1,4 @@
-"""`hf://OWNER/NAME` as a checkpoint's name: that model's `model.safetensors` on Hugging Face."""
+"""`hf://OWNER/NAME` as a checkpoint's name: that model's `model.safetensors` on Hugging Face, less its classifier."""
 
 from typing import Any
 
@@ -21,4 +21,4 @@ def load_from_hugging_face(filename: str, map_location: Any = None) -> dict[str,
             f'Cannot download {filename} ({type(error).__name__}). Fetch its model.safetensors elsewhere and put that '
             'path in the config, as with --cfg-options model.pretrained=FILE.'
         ) from error
-    return read_checkpoint(path, map_location)
+    return {key: value for key, value in read_checkpoint(path, map_location).items() if not key.startswith('fc.')}

@@ -20,6 +20,7 @@ FIXED_FOR_A_RUN = (
     'train_dataloader.batch_size',
     'resolved_with',
     'fusion',
+    'classical',
     'clahe',
 )
 

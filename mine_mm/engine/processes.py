@@ -50,6 +50,7 @@ def for_this_machine(config: Config) -> Config:
     config.default_hooks = {**config.default_hooks, 'progress': dict(type='ProgressHook')}
     # mmengine keeps one scope and one logger for each name and second, which two quick runs would share.
     config.experiment_name = f'{config.get("experiment_name") or "run"}_{next(_runs)}'
+    (config.get('visualizer') or {}).pop('name', None)  # and one visualizer for each name, with the first run's folder
     if is_distributed():  # or every process would draw the same augmentations
         config.randomness = {**config.get('randomness', dict(seed=None)), 'diff_rank_seed': True}
     if is_distributed() and not torch.cuda.is_available():

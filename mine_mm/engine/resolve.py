@@ -11,11 +11,11 @@ from mine_mm.data.splits import write_split_lists
 from mine_mm.errors import UserError
 
 from .checkpoints import open_checkpoint, replacing
-from .clahe_setting import adopt_clahe, expand_clahe_setting
 from .console import say
 from .data_source import DataSource, indexes, read_source
 from .enhancer_setting import adopt_enhancer_settings, expand_enhancer_setting
 from .fusion_setting import fusion_step, settle_fusion
+from .prefilter_settings import adopt_prefilters, expand_prefilter_settings
 from .preflight import check_batch_size
 from .toolboxes import TOOLBOXES, dicts_in, set_num_classes, toolbox_of
 
@@ -90,8 +90,7 @@ def resolve_for_training(config: Config, splits_folder: Path) -> None:
         start = config.model.enhancer.get('checkpoint') or config.get('load_from')
         if start and '://' not in start:
             adopt_enhancer_settings(config, checkpoint := open_checkpoint(start))
-            if 'clahe' not in config:
-                adopt_clahe(config, checkpoint, {})
+            adopt_prefilters(config, checkpoint, config)
     resolve_components(config)
     check_batch_size(config)
     if not names_data(config):
@@ -124,7 +123,7 @@ def _check_own_datasets(config: Config) -> None:
 
 
 def resolve_components(config: Config) -> None:
-    """Everything that does not depend on the data: imports, the enhancer, CLAHE and our hooks."""
+    """Everything that does not depend on the data: imports, the enhancer, the prefilters and our hooks."""
     module = TOOLBOXES[config.default_scope].module if config.get('default_scope') in TOOLBOXES else 'mine_mm.engine'
     importlib.import_module(module)
     imports = config.setdefault('custom_imports', {}).get('imports', [])
@@ -132,7 +131,7 @@ def resolve_components(config: Config) -> None:
         dict.fromkeys([module, *([imports] if isinstance(imports, str) else imports)])
     )
     expand_enhancer_setting(config)
-    expand_clahe_setting(config)
+    expand_prefilter_settings(config)
 
     hooks = config.setdefault('default_hooks', {})
     stock = hooks.get('checkpoint') or {}

@@ -47,7 +47,7 @@ def test(
     checkpoint = as_checkpoint(checkpoint_path) if is_export else open_checkpoint(checkpoint_path)
     image_size = overrides.get('image_size')
     if is_export:
-        if tta or 'model.enhancer.checkpoint' in overrides:
+        if tta or overrides.keys() & {'model.enhancer.checkpoint', 'classical'}:
             raise UserError(f'{checkpoint_path} is an export, and runs as it is. Leave out --tta and --enhancer.')
         overrides = {key: value for key, value in overrides.items() if key != 'image_size'}
     if out and out.suffix not in ('.pkl', '.pickle'):

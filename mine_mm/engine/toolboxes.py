@@ -13,6 +13,8 @@ from mine_mm.data.segmentation import read_segmentation_data
 from mine_mm.errors import UserError
 from mine_mm.imaging.draw import class_colour
 
+NEED_REFERENCES = ('ReferenceEnhancer', 'MatchedExposureEnhancer')
+
 
 def dicts_in(value: Any) -> Iterator[dict]:
     """Every dict in a setting, at any depth."""
@@ -35,7 +37,7 @@ def _finish_detection(config: Config, index: DataIndex, split: str, loop: str) -
 
 def _finish_enhancement(config: Config, index: DataIndex, split: str, loop: str) -> None:
     has_references = config.get('degradation') or all(record.reference for record in index.splits[split])
-    if not has_references and config.model.type == 'ReferenceEnhancer' and loop != 'test':
+    if not has_references and config.model.type in NEED_REFERENCES and loop != 'test':
         raise UserError(
             f'{config.filename} learns from references, and {index.root} has no pairs. Name a folder of pairs, or make '
             'them from clean images with --cfg-options degradation.type=DustMistSynthesis.'

@@ -10,10 +10,10 @@ from mmengine.config import Config
 from mine_mm.errors import UserError
 
 from .checkpoints import open_checkpoint, stamp_of
-from .clahe_setting import adopt_clahe
 from .config_files import load_config
 from .console import say
 from .enhancer_setting import adopt_enhancer_settings
+from .prefilter_settings import adopt_prefilters
 from .preflight import check_resumable, check_starting_weights
 from .processes import from_main_process, joined
 from .resolve import names_data, resolve_components, resolve_for_training, source_of, write_config
@@ -83,8 +83,7 @@ def _continue_from(config: Config, path: Path) -> None:
         config.model.enhancer.checkpoint = None  # its weights are in the checkpoint, and stage one's file may be gone
         adopt_enhancer_settings(config, checkpoint)
     earlier = stamp_of(checkpoint).get('config', {})
-    if 'clahe' in earlier and 'clahe' not in config:
-        adopt_clahe(config, checkpoint, {})
+    adopt_prefilters(config, checkpoint, config)
     if names_data(config) and 'data' in earlier:
         given = source_of(config).to_setting() if config.data.get('root') else dict(config.data)
         moved = given.get('root', earlier['data']['root']) != earlier['data']['root']

@@ -29,9 +29,19 @@ def _try_lock(folder: Path) -> FileLock | None:
     return lock
 
 
-def keep_out_of_data(default: Path, data: Path) -> None:
+@contextmanager
+def holding(folder: Path) -> Iterator[None]:
+    if not (lock := _try_lock(folder)):
+        raise UserError(f'Another run is writing to {folder}. Wait for it, or name another folder.')
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def keep_out_of_data(default: Path, data: Path, flag: str = '--work-dir') -> None:
     if default.resolve().is_relative_to(data.resolve()):
-        raise UserError(f'The results would go to {default}, inside the data folder. Name another with --work-dir.')
+        raise UserError(f'The results would go to {default}, inside the data folder. Name another with {flag}.')
 
 
 def latest_run(default: Path) -> Path:

@@ -17,9 +17,9 @@ def _window_matrix(length: int, like: Tensor) -> Tensor:
     return weights / weights.sum(1, keepdim=True)
 
 
-def ms_ssim(first: Tensor, second: Tensor) -> Tensor:
-    """The mean over images and channels in [0, 1]. It takes as many of the five scales as hold a window."""
-    count = sum(min(first.shape[2:]) >> scale >= WINDOW for scale in range(len(SCALE_WEIGHTS)))
+def ms_ssim(first: Tensor, second: Tensor, *, scales: int = len(SCALE_WEIGHTS)) -> Tensor:
+    """The mean over images and channels in [0, 1]. It takes as many of the `scales` as hold a window."""
+    count = sum(min(first.shape[2:]) >> scale >= WINDOW for scale in range(scales))
     product = torch.ones_like(first[..., 0, 0])
     for scale, weight in enumerate(SCALE_WEIGHTS[:count]):
         if scale:

@@ -9,18 +9,23 @@ FIELD_SIDE = 96  # smooth fields are drawn at this size, and then enlarged
 
 
 class Air(NamedTuple):
-    """The ranges of one state of the air. `glow` is the grey level that it shows where nothing gets through."""
+    """The ranges of one state of the air. `glow` is the grey level that it shows where nothing gets through.
+
+    `recession` is how much deeper the top of the view may lie than its middle, as a logarithm.
+    """
 
     optical_depth: tuple[float, float]
     glow: tuple[float, float]
     particles: int
     droplets: int
+    recession: float = 0
 
 
 STATES = {
     'low': Air((0.3, 0.8), (45, 95), 60, 0),
     'high': Air((1.0, 1.8), (30, 75), 200, 0),
     'mist': Air((0.4, 0.9), (85, 140), 20, 14),
+    'fog': Air((0.1, 1.1), (110, 190), 1, 0, 1.2),
 }
 
 
@@ -61,7 +66,8 @@ def scatter(image: np.ndarray, air: Air, scene: np.random.Generator, moment: np.
     """
     size, side = (image.shape[1], image.shape[0]), max(image.shape[:2])
     depth = scene.uniform(*air.optical_depth)
-    transmission = np.exp(-depth * np.exp(0.3 * _clouds(scene)))
+    far = np.linspace(1, -1, FIELD_SIDE)[:, None] * scene.uniform(0, air.recession) if air.recession else 0
+    transmission = np.exp(-depth * np.exp(0.3 * _clouds(scene) + far))
     across, down = (np.linspace(0, 1, FIELD_SIDE, dtype=np.float32) - place for place in scene.uniform(0, 1, 2))
     glare = 1 / (1 + (across**2 + down[:, None] ** 2) / scene.uniform(0.1, 0.35) ** 2)
     glow = scene.uniform(*air.glow) * (0.85 + scene.uniform(0, 0.9) * glare + 0.06 * _clouds(scene))

@@ -44,3 +44,15 @@ class ZeroReferenceEnhancer(ReferenceEnhancer):
 
     def validation_loss(self, inputs: Tensor, outputs: list[DataSample]) -> Tensor:
         return torch.stack(list(self.forward_train(inputs).values())).sum()
+
+
+@MODELS.register_module()
+class MatchedExposureEnhancer(ReferenceEnhancer):
+    """One whose `pixel_loss` takes the generator, the image and its reference."""
+
+    def forward_train(self, inputs: Tensor, data_samples: Any = None, **_: Any) -> dict[str, Tensor]:
+        return dict(loss=self.pixel_loss(self.generator, inputs, data_samples.gt_img))
+
+    def validation_loss(self, inputs: Tensor, outputs: list[DataSample]) -> Tensor:
+        references = torch.stack([output.gt_img.flip(0) for output in outputs]).to(inputs) / 255
+        return self.pixel_loss(self.generator, inputs, references)

@@ -5,7 +5,11 @@ import json
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from mine_mm.errors import UserError
+from mine_mm.imaging.clahe import equalise
+from mine_mm.imaging.classical import classical_enhancer
 from mine_mm.imaging.fusion import Fusion
 
 from .preprocessing import Preprocessing
@@ -18,18 +22,23 @@ TASKS = ('detection', 'segmentation', 'enhancement')
 
 @dataclasses.dataclass(frozen=True)
 class Description:
-    """An image passes `fusion`, then `clahe`, then `preprocessing`. The last four fields are an export's."""
+    """An image passes `fusion`, `classical`, `clahe`, then `preprocessing`. The last four fields are an export's."""
 
     task: str
     classes: tuple[str, ...] = ()
     threshold: float | None = None
     contact: tuple[str, ...] = ()
     fusion: Fusion | None = None
+    classical: str | None = None
     clahe: dict[str, Any] | None = None
     preprocessing: Preprocessing | None = None
     backend: str | None = None
     precision: str | None = None
     dynamic: bool = True
+
+    def prefilter(self, bgr: np.ndarray) -> np.ndarray:
+        bgr = classical_enhancer(self.classical)(bgr) if self.classical else bgr
+        return equalise(bgr, **self.clahe) if self.clahe else bgr
 
     def write(self, folder: Path) -> None:
         document = dict(format_version=FORMAT_VERSION, **dataclasses.asdict(self))

@@ -3,7 +3,6 @@
 import numpy as np
 
 from mine_mm.errors import UserError
-from mine_mm.imaging.clahe import equalise
 
 from .description import Description
 from .results import Detections, Enhancement, Result, Segmentation
@@ -29,7 +28,7 @@ class Model:
     def __call__(self, bgr: np.ndarray, *, score_thr: float | None = None) -> Result:
         """Detections are cut at `score_thr`, or else at the threshold that training picked."""
         about = self.description
-        picture = equalise(check_picture(bgr), **about.clahe) if about.clahe else check_picture(bgr)
+        picture = about.prefilter(check_picture(bgr))
         if about.task == 'enhancement':
             levels = (255 * self.enhance(picture)).round().clip(0, 255).astype(np.uint8)
             return Enhancement(image=bgr, enhanced=np.dstack(tuple(levels[::-1])))

@@ -33,6 +33,21 @@ def contact_labels(metainfo: dict) -> list[int]:
     return [metainfo['classes'].index(name) for name in metainfo.get('contact') or ()]
 
 
+def confusion_of(true: np.ndarray, found: np.ndarray, num_classes: int) -> np.ndarray:
+    scored = true != IGNORED
+    pairs = true[scored].astype(int) * num_classes + found[scored]
+    return np.bincount(pairs, minlength=num_classes**2).reshape(num_classes, -1)
+
+
+def summarise(confusion: np.ndarray) -> tuple[dict[str, float], dict[str, np.ndarray]]:
+    """The means, and the columns for each class, in percent."""
+    right, true, found = confusion.diagonal(), confusion.sum(1), confusion.sum(0)
+    with np.errstate(invalid='ignore'):
+        overlaps, recalls = 100 * right / (true + found - right), 100 * right / true
+        means = dict(mIoU=np.nanmean(overlaps), accuracy=100 * right.sum() / true.sum(), mPA=np.nanmean(recalls))
+        return means, {'true share': 100 * true / true.sum(), 'IoU': overlaps, 'accuracy': recalls}
+
+
 @METRICS.register_module()
 class SegmentationMetric(BaseMetric):
     """mIoU, pixel accuracy and mean class accuracy (mPA), in percent as mmsegmentation gives them, and contacts.
@@ -56,7 +71,6 @@ class SegmentationMetric(BaseMetric):
             truth = sample['gt_sem_seg']['data']
             true, found = truth[0].cpu().numpy(), sample['pred_sem_seg']['data'][0].long().cpu().numpy()
             scored = true != IGNORED
-            confusion = np.bincount(true[scored] * len(names) + found[scored], minlength=len(names) ** 2)
             loss = np.nan
             if not self.out_dir and (logits := sample['seg_logits']['data'][None].float()).shape[1] == len(names):
                 loss = float(F.cross_entropy(logits, truth.to(logits.device), ignore_index=IGNORED))
@@ -68,14 +82,10 @@ class SegmentationMetric(BaseMetric):
             )
             if self.out_dir:
                 line['boundaries'] = [points.tolist() for points in contact_lines(found, *pair)] if pair else []
-            self.results.append(ImageScores(confusion.reshape(len(names), -1), loss, contacts, distance, line))
+            self.results.append(ImageScores(confusion_of(true, found, len(names)), loss, contacts, distance, line))
 
     def compute_metrics(self, results: list[ImageScores]) -> dict[str, float]:
-        confusion = np.sum([result.confusion for result in results], axis=0)
-        right, true, found = confusion.diagonal(), confusion.sum(1), confusion.sum(0)
-        with np.errstate(invalid='ignore'):
-            overlaps, recalls = 100 * right / (true + found - right), 100 * right / true
-            metrics = dict(mIoU=np.nanmean(overlaps), accuracy=100 * right.sum() / true.sum(), mPA=np.nanmean(recalls))
+        metrics, columns = summarise(np.sum([result.confusion for result in results], axis=0))
         if self.dataset_meta.get('contact'):
             if distances := [result.distance for result in results if result.distance is not None]:
                 metrics['contact_distance'] = np.mean(distances)
@@ -85,7 +95,6 @@ class SegmentationMetric(BaseMetric):
             metrics['val_loss'] = np.mean(losses)
         metrics = {name: float(value) for name, value in metrics.items()}
         if self.out_dir:
-            columns = {'true share': 100 * true / true.sum(), 'IoU': overlaps, 'accuracy': recalls}
             self._write_report(Path(self.out_dir), metrics, columns, results)
         return metrics
 

@@ -1,13 +1,16 @@
 """Data transforms in mmengine's root registry, which every toolbox falls back to."""
 
-from .clahe import LuminanceCLAHE
 from .colour import RandomHSVGain
+from .corruption import Corruption
 from .dust import DustMistSynthesis, RandomEddies
 from .fusion import EntropyFrameFusion, RandomMotionGain
 from .low_light import LowLightSynthesis
 from .pairs import LoadPair, RandomInterference, RandomPairColour, RandomPairView
+from .prefilters import ClassicalEnhancer, LuminanceCLAHE
 
 __all__ = [
+    'ClassicalEnhancer',
+    'Corruption',
     'DustMistSynthesis',
     'EntropyFrameFusion',
     'LoadPair',

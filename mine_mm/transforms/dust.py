@@ -20,14 +20,14 @@ class DustMistSynthesis(Degradation):
     """Put `img` behind dust or mist, after the coal-rock paper's states. Its fourth, clear air, is `prob` under 1.
 
     Args:
-        states: `low` or `high` dust, or `mist`. One is drawn for each picture.
+        states: `low` or `high` dust, `mist`, or daylit `fog`. One is drawn for each picture.
         model: `scattering` is the usual physical model. `grains` shares none of its steps, and is for testing whether a
             model has learnt more than the first one's look.
     """
 
     def __init__(
         self,
-        states: str | Sequence[str] = tuple(STATES),
+        states: str | Sequence[str] = ('low', 'high', 'mist'),
         *,
         model: Literal['scattering', 'grains'] = 'scattering',
         **settings: Any,

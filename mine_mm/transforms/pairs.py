@@ -1,5 +1,8 @@
 """Loading a degraded `img` with its reference `gt`, and the coal-rock paper's three families of augmentation."""
 
+from collections.abc import Sequence
+from functools import partial
+
 import cv2
 import numpy as np
 from mmcv.transforms import BaseTransform
@@ -9,38 +12,42 @@ from mine_mm.data.images import read_image
 from mine_mm.imaging.draw import resize_within
 
 from .colour import random_hsv_table, with_hsv_table
+from .image_cache import ImageCache
 
 KEYS = ('img', 'gt')
 
 
 @TRANSFORMS.register_module()
 class LoadPair(BaseTransform):
-    """Load both images, reduced to `max_side` if they are larger. A process keeps up to `cache_megabytes`."""
+    """Load the images of `keys`, reduced to `max_side` if they are larger. A process keeps up to `cache_megabytes`."""
 
-    def __init__(self, *, max_side: int | None = None, cache_megabytes: float = 1000) -> None:
+    def __init__(
+        self, *, max_side: int | None = None, keys: Sequence[str] = KEYS, cache_megabytes: float = 1000
+    ) -> None:
         self.max_side = max_side
-        self.room = cache_megabytes * 1e6
-        self.cache: dict[str, np.ndarray] = {}
+        self.keys = keys
+        self.cache = ImageCache(cache_megabytes)
+
+    def _load(self, path: str) -> np.ndarray:
+        image, side = read_image(path), self.max_side
+        return resize_within(image, side, side) if side and max(image.shape) > side else image
 
     def transform(self, results: dict) -> dict:
-        for key in KEYS:
-            image = self.cache.get(path := results[f'{key}_path'])
-            if image is None:
-                image = read_image(path)
-                if self.max_side and max(image.shape) > self.max_side:
-                    image = resize_within(image, self.max_side, self.max_side)
-                if image.nbytes <= self.room:
-                    self.room -= image.nbytes
-                    self.cache[path] = image
-            results.update({key: image.copy(), f'{key}_channel_order': 'bgr'})
+        for key in self.keys:
+            path = results[f'{key}_path']
+            results.update({key: self.cache.get(path, partial(self._load, path)), f'{key}_channel_order': 'bgr'})
         return results
 
 
 @TRANSFORMS.register_module()
 class RandomPairView(BaseTransform):
-    """Geometry, alike on both: flips, quarter turns, and a crop of `size` (width, height). Edges are mirrored."""
+    """Geometry, alike on both: flips, quarter turns, and a crop of `size` (width, height). Edges are mirrored.
 
-    def __init__(self, size: int | tuple[int, int]) -> None:
+    `upright` leaves out the turns.
+    """
+
+    def __init__(self, size: int | tuple[int, int], *, upright: bool = False) -> None:
+        self.upright = upright
         self.size = np.broadcast_to(size, 2)[::-1]
 
     def transform(self, results: dict) -> dict:
@@ -48,10 +55,10 @@ class RandomPairView(BaseTransform):
         mirror = np.random.choice([1, -1])
         spare = np.array(results['img'].shape[:2]) - self.size
         top, left = np.random.randint(spare.clip(min=0) + 1)
-        for key in KEYS:
+        for key in results.keys() & KEYS:
             image = cv2.copyMakeBorder(results[key], 0, max(-spare[0], 0), 0, max(-spare[1], 0), cv2.BORDER_REFLECT)
             crop = image[top : top + self.size[0], left : left + self.size[1]]
-            results[key] = np.ascontiguousarray(np.rot90(crop, turns)[:, ::mirror])
+            results[key] = np.ascontiguousarray(np.rot90(crop, 0 if self.upright else turns)[:, ::mirror])
         return results
 
 

@@ -4,5 +4,6 @@ from .assigner import YOLOv8Assigner
 from .backbone import YOLOv8Backbone
 from .head import YOLOv8Head
 from .neck import YOLOv8PAFPN
+from .timm_backbone import YOLOv8TimmBackbone
 
-__all__ = ['YOLOv8Assigner', 'YOLOv8Backbone', 'YOLOv8Head', 'YOLOv8PAFPN']
+__all__ = ['YOLOv8Assigner', 'YOLOv8Backbone', 'YOLOv8Head', 'YOLOv8PAFPN', 'YOLOv8TimmBackbone']

@@ -15,7 +15,7 @@ from mine_mm.errors import UserError
 from ..checkpoints import replacing, stamp
 from ..provenance import fingerprints_of
 
-LESS_IS_BETTER = ('loss', 'false_alarm', 'contact', 'NIQE', 'MAE', 'MSE', 'FID')
+LESS_IS_BETTER = ('loss', 'false_alarm', 'contact', 'NIQE', 'BRISQUE', 'MAE', 'MSE', 'FID')
 
 
 @HOOKS.register_module()

@@ -1,9 +1,10 @@
-"""Contrast-limited adaptive histogram equalisation as a data transform."""
+"""The enhancers that cannot be traced, as data transforms."""
 
 from mmcv.transforms import BaseTransform
 from mmengine.registry import TRANSFORMS
 
 from mine_mm.imaging.clahe import equalise
+from mine_mm.imaging.classical import classical_enhancer
 
 
 @TRANSFORMS.register_module()
@@ -16,4 +17,16 @@ class LuminanceCLAHE(BaseTransform):
 
     def transform(self, results: dict) -> dict:
         results['img'] = equalise(results['img'], clip_limit=self.clip_limit, tiles=self.tiles)
+        return results
+
+
+@TRANSFORMS.register_module()
+class ClassicalEnhancer(BaseTransform):
+    """Enhance `img` by one of `mine_mm.imaging.classical.CLASSICAL`."""
+
+    def __init__(self, method: str) -> None:
+        self.method = method
+
+    def transform(self, results: dict) -> dict:
+        results['img'] = classical_enhancer(self.method)(results['img'])
         return results

@@ -1,0 +1,8 @@
+_base_ = './yolov8_n_cpu.py'
+
+train_cfg = dict(max_epochs=40, val_interval=10)
+optim_wrapper = dict(optimizer=dict(type='ConvMuon', lr=0.004, weight_decay=0.05))
+custom_hooks = [
+    dict(type='EMAHook', ema_type='ExpMomentumEMA', momentum=0.01, gamma=100, update_buffers=True),
+    dict(type='CloseMosaicHook', last_epochs=3),
+]

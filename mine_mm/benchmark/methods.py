@@ -1,0 +1,51 @@
+"""What a row runs, once its training is done: an optional enhancer, then an optional model."""
+
+import dataclasses
+from pathlib import Path
+from typing import Any
+
+from mine_mm.apis.inferencer import open_model
+from mine_mm.runtime.model import Model
+from mine_mm.runtime.named import is_classical, model_path
+
+from .digests import digest, digest_path
+
+
+@dataclasses.dataclass(frozen=True)
+class Stage:
+    """What `mine-mm predict` takes or, if `is_outputs`, another program's results."""
+
+    source: str
+    is_outputs: bool = False
+    classes: Any = None
+
+    @property
+    def path(self) -> Path:
+        return Path(self.source).expanduser().absolute() if self.is_outputs else model_path(self.source)
+
+    def digest(self) -> str:
+        if not self.is_outputs and is_classical(self.source):
+            return self.source
+        if not (self.is_outputs or self.path.exists()):
+            open_model(self.source)  # which says what a model may be
+        return digest(digest_path(self.path), self.classes)
+
+
+@dataclasses.dataclass(frozen=True)
+class Method:
+    enhancer: Stage | None = None
+    model: Stage | None = None
+
+    @property
+    def stages(self) -> list[Stage]:
+        return [stage for stage in (self.enhancer, self.model) if stage]
+
+    def digest(self) -> str:
+        return digest(*(stage and stage.digest() for stage in (self.enhancer, self.model)))
+
+    def open(self) -> list[Model | None]:
+        """The enhancer and the model. Another program's outputs have none."""
+        return [
+            open_model(stage.source) if stage and not stage.is_outputs else None
+            for stage in (self.enhancer, self.model)
+        ]

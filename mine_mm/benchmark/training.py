@@ -1,0 +1,107 @@
+"""Training the rows that need it, each in a folder named after all that decides its result."""
+
+import dataclasses
+import math
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from mmengine.config import Config
+
+from mine_mm.data.splits import write_split_lists
+from mine_mm.engine.config_files import load_config
+from mine_mm.engine.console import say
+from mine_mm.engine.training import train
+from mine_mm.errors import UserError
+from mine_mm.runtime.named import enhancer_overrides
+
+from .cases import Data
+from .digests import digest
+from .methods import Method, Stage
+from .suite import Row, Suite
+from .worker import Worker
+
+FINISHED = 'finished'
+
+
+def _without_pretraining(model: Mapping[str, Any]) -> dict[str, None]:
+    keys = ['model.pretrained'] * bool(model.get('pretrained'))
+    return dict.fromkeys(keys + ['model.backbone.init_cfg'] * bool(model.get('backbone', {}).get('init_cfg')))
+
+
+@dataclasses.dataclass
+class Trainer:
+    """Turns rows into methods. `overrides` go to every training, and a row's own options outrank them."""
+
+    suite: Suite
+    data: Data
+    folder: Path
+    overrides: Mapping[str, Any]
+    from_scratch: bool
+    worker: Worker
+    _failures: dict[Path, UserError] = dataclasses.field(default_factory=dict)
+
+    def method_of(self, name: str, seed: int) -> Method:
+        row = self.suite.parts[name]
+        stage = self._stage_of(name, seed, ())
+        if self.suite.host or self.data.task == 'enhancement':
+            if row.enhancer and not row.config:
+                raise UserError('The rows of this suite are enhancers, and take no other. Name it as the model.')
+            return Method(stage, self._named(self.suite.host, seed, ()))
+        if not stage:
+            raise UserError(f'It names no config, model or outputs, and the task is {self.data.task}. Give it one.')
+        return Method(None if row.config else self._named(row.enhancer, seed, ()), stage)
+
+    def _named(self, name: str | None, seed: int, trail: tuple[str, ...]) -> Stage | None:
+        if name in self.suite.parts and name not in trail[-1:]:  # a row may be called as its model is
+            return self._stage_of(name, seed, trail)
+        return Stage(str(name)) if name else None
+
+    def _stage_of(self, name: str, seed: int, trail: tuple[str, ...]) -> Stage | None:
+        if name in trail:
+            raise UserError(f'The rows {" and ".join(trail)} need each other. Mend the suite.')
+        row, trail = self.suite.parts[name], (*trail, name)
+        if row.config:
+            return Stage(str(self._train(name, row, seed, trail)))
+        return Stage(str(row.outputs), True, row.classes) if row.outputs else self._named(row.model, seed, trail)
+
+    def _train(self, name: str, row: Row, seed: int, trail: tuple[str, ...]) -> Path:
+        enhancer, weights = (self._named(each, seed, trail) for each in (row.enhancer, row.weights))
+        config_name = str(row.config)
+        overrides = {**self.overrides, **row.options, 'randomness.seed': seed}
+        config = load_config(config_name, overrides)
+        overrides |= self._fitted(config, overrides)
+        settings = load_config(config_name, overrides).to_dict() | dict(data=None)
+        key = digest(settings, self.data.digest, *(stage and stage.digest() for stage in (enhancer, weights)))
+        folder = self.folder / 'runs' / f'{re.sub(r"[^A-Za-z0-9_-]", "_", Path(config_name).stem)}_{key}'
+        if folder in self._failures:
+            raise UserError(f'It needs {name}, which failed: {self._failures[folder]}')
+        if not ((folder / FINISHED).exists() and (folder / 'last.pth').exists()):
+            say(f'Training {name}, with seed {seed}.')
+            overrides |= enhancer_overrides(enhancer.source) if enhancer else {}
+            overrides |= dict(load_from=str(weights.path)) if weights else {}
+            overrides |= self._data_overrides(config)
+            resume = 'auto' if (folder / 'last.pth').exists() else None
+            try:
+                self.worker.run(train, config_name, overrides, work_dir=folder, resume=resume)
+            except UserError as error:
+                self._failures[folder] = error
+                raise
+            (folder / FINISHED).touch()
+        return folder / 'last.pth'
+
+    def _fitted(self, config: Config, overrides: dict[str, Any]) -> dict[str, Any]:
+        """What the flags mean for this config. It takes the epochs out of `overrides` if the config counts steps."""
+        changes: dict[str, Any] = _without_pretraining(config.model) if self.from_scratch else {}
+        if 'max_iters' in config.train_cfg and (epochs := overrides.pop('train_cfg.max_epochs', None)):
+            steps = math.ceil(len(self.data.index.splits.get('train', ())) / config.train_dataloader.batch_size)
+            changes['train_cfg.max_iters'] = epochs * steps
+        return changes
+
+    def _data_overrides(self, config: Config) -> dict[str, Any]:
+        lists = write_split_lists(self.data.index, self.folder / 'splits' / self.data.digest)
+        setting = dataclasses.asdict(self.data.source) | {f'{split}_list': str(file) for split, file in lists.items()}
+        if config.get('default_scope') == 'mmagic':
+            setting |= dict(classes=None, sequences=False)
+        return {f'data.{key}': value for key, value in setting.items()}

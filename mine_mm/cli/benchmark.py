@@ -1,0 +1,49 @@
+"""`mine-mm benchmark`."""
+
+import argparse
+from pathlib import Path
+
+from . import options
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument('suite', metavar='SUITE', help="a suite's file, or a packaged one's name, such as robustness")
+    options.add_source_options(parser)
+    parser.add_argument('--out', type=Path, default=Path('work_dirs', 'benchmark'), metavar='DIR')
+    parser.add_argument(
+        '--add',
+        nargs='+',
+        action='extend',
+        default=[],
+        metavar='[NAME=]SOURCE',
+        help="add or replace a row: a config, a model, or another program's outputs",
+    )
+    parser.add_argument('--rows', nargs='+', default=[], metavar='NAME', help='keep only these rows')
+    parser.add_argument('--also', nargs='+', type=Path, default=[], metavar='PATH', help='score on all of these too')
+    parser.add_argument('--seeds', type=options.positive, default=1, metavar='N', help='train each row N times')
+    for flag in ('--epochs', '--batch-size', '--image-size'):
+        parser.add_argument(flag, type=options.positive, metavar='N', help='for every training')
+    parser.add_argument('--from-scratch', action='store_true', help='use no pretrained backbone')
+    parser.add_argument('--sequences', action='store_true', help='the images are frames, for a fusing model')
+    parser.add_argument('--save-inputs', action='store_true', help='write the scored pictures, for other programs')
+    parser.add_argument('--retime', action='store_true', help='measure latency and memory again')
+
+
+def run(args: argparse.Namespace) -> int:
+    from mine_mm.benchmark.running import Benchmark
+    from mine_mm.benchmark.suite import load_suite, row_of
+    from mine_mm.engine.data_source import DataSource
+
+    added = {}
+    for text in args.add:
+        name, _, source = ('', '', text) if Path(text).exists() else text.partition('=')
+        added[name or text] = row_of(source or text)
+    suite = load_suite(args.suite, added, args.rows)
+    settings = options.overrides(args)
+    data = {key.removeprefix('data.'): settings.pop(key) for key in list(settings) if key.startswith('data.')}
+    source = DataSource.from_setting(dict(sequences=args.sequences) | data)
+    flags = {key: getattr(args, key) for key in ('also', 'from_scratch', 'retime', 'save_inputs')}
+    outcomes = Benchmark(
+        suite, source, args.out.expanduser().absolute(), settings, seeds=range(args.seeds), **flags
+    ).run()
+    return int(any(outcome.failure for outcome in outcomes))

@@ -1,0 +1,93 @@
+"""ToneNet, our own low-light enhancer: a tone curve metered as a camera would, then a small denoiser.
+
+Unlike LIENet's, the curve's gain has no ceiling that a dark picture can reach. A well-lit picture passes untouched.
+"""
+
+from typing import NamedTuple
+
+import torch
+import torch.nn.functional as F
+from mmengine.registry import MODELS
+from torch import Tensor, nn
+
+DARK, LIT = 0.15, 0.3  # a picture's mean, between which enhancement fades out
+GLOW, LAMP = 0.25, 0.9  # a region's mean, between which its gain fades out
+MAX_GAIN = 100.0
+GREY_WORLD = 0.5  # the share of a colour cast that is taken for the light's
+
+
+class Tone(NamedTuple):
+    gains: Tensor  # (N, 3, 32, 32), for each region
+    log_gain: Tensor  # (N, 1, 1, 1), for the picture
+    strength: Tensor  # (N, 1, 1, 1), 0 for a well-lit picture
+
+
+def _fade(x: Tensor, start: float, end: float) -> Tensor:
+    return ((end - x) / (end - start)).clamp(0, 1)
+
+
+def thumbnail_of(image: Tensor) -> Tensor:
+    return F.avg_pool2d(F.interpolate(image, size=(256, 256), mode='bilinear'), 8)
+
+
+def lift(image: Tensor, gains: Tensor) -> Tensor:
+    """g x / (g x + 1 - x): a gain in the shadows that rolls off, so that white stays white and nothing clips."""
+    scaled = F.interpolate(gains, size=image.shape[2:], mode='bilinear') * image
+    return scaled / (scaled + (1 - image))
+
+
+def _residual(channels: int) -> nn.Module:
+    return nn.Sequential(
+        nn.Conv2d(channels, channels, 3, padding=1), nn.ReLU(inplace=True), nn.Conv2d(channels, channels, 3, padding=1)
+    )
+
+
+@MODELS.register_module()
+class ToneNet(nn.Module):
+    """The curve takes a dark picture's mean to `exposure_level`. The denoiser is a U-Net from half size down.
+
+    A scene of lamps in blackness ends darker than an evenly dim one, since the curve rolls its lamps off.
+    """
+
+    def __init__(self, *, exposure_level: float = 0.5) -> None:
+        super().__init__()
+        self.exposure_level = exposure_level
+        self.stem = nn.Conv2d(3, 32, 4, stride=2, padding=1)
+        self.noise_bias = nn.Conv2d(1, 32, 1)
+        self.downs = nn.ModuleList(
+            [nn.Conv2d(32, 32, 3, stride=2, padding=1), nn.Conv2d(32, 48, 3, stride=2, padding=1)]
+        )
+        self.blocks = nn.ModuleList([_residual(32), _residual(48)])
+        self.ups = nn.ModuleList([nn.Conv2d(32, 32, 1), nn.Conv2d(48, 32, 1)])
+        self.output = nn.Conv2d(32, 12, 3, padding=1)
+        for weight in self.output.parameters():
+            nn.init.zeros_(weight)
+
+    def meter(self, thumbnail: Tensor, more: Tensor | float = 0) -> Tone:
+        """The tone of a picture, from its thumbnail. `more` is added to the logarithm of the gain."""
+        colours = thumbnail.mean((2, 3), keepdim=True).clamp(1 / MAX_GAIN / 2, 0.9)
+        mean = colours.mean(1, keepdim=True)
+        strength = _fade(mean, DARK, LIT)
+        odds = self.exposure_level / (1 - self.exposure_level) * (1 - mean) / mean
+        log_gain = odds.clamp(1, MAX_GAIN).log() + more
+        balance = GREY_WORLD * (mean / colours).clamp(0.5, 2).log()
+        regions = F.avg_pool2d(thumbnail.mean(1, keepdim=True), 3, 1, 1, count_include_pad=False)
+        return Tone((strength * _fade(regions, GLOW, LAMP) * (log_gain + balance)).exp(), strength * log_gain, strength)
+
+    def correction(self, lifted: Tensor, log_gain: Tensor) -> Tensor:
+        """What to add to a lifted picture. The gain tells how far its noise was raised."""
+        height, width = lifted.shape[2:]
+        x = F.pad(lifted - 0.5, (0, width % 2, 0, height % 2)).contiguous(memory_format=torch.channels_last)
+        half = self.stem(x).add_(self.noise_bias(log_gain / 8 - 0.3)).relu_()
+        quarter = self.downs[0](half)
+        eighth = self.downs[1](quarter.relu())
+        eighth = eighth + self.blocks[1](eighth)
+        quarter = quarter + F.interpolate(self.ups[1](eighth), size=quarter.shape[2:])
+        quarter = quarter + self.blocks[0](quarter)
+        half = F.interpolate(self.ups[0](quarter), size=half.shape[2:]).add_(half).relu_()
+        return F.pixel_shuffle(self.output(half).float(), 2)[..., :height, :width]
+
+    def forward(self, image: Tensor) -> Tensor:
+        tone = self.meter(thumbnail_of(image))
+        lifted = lift(image, tone.gains)
+        return torch.addcmul(lifted, tone.strength, self.correction(lifted, tone.log_gain)).clamp(0, 1)

@@ -1,0 +1,198 @@
+"""Write the fused training set of the shipped `smoke` model.
+
+Its windows are real smoke, generated and filmed plumes pasted over smoke-free footage and photos, and that footage
+without them. Any may get passers-by, lamps, changes of exposure, shake and darkness. No val image or clip is used.
+"""
+
+import argparse
+from collections.abc import Iterator
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from mine_mm.data.detection import read_detection_data
+from mine_mm.data.images import read_image, write_image
+from mine_mm.data.label_writers import write_classes, write_yolo
+from mine_mm.data.records import Box
+from mine_mm.data.sequences import write_fusion_file
+from mine_mm.data.video import Video
+from mine_mm.imaging.draw import resize_within
+from mine_mm.imaging.fusion import Fusion
+from mine_mm.imaging.low_light import lamp_light
+from mine_mm.imaging.plumes import GRID, plume
+
+FUSION = Fusion('relative_motion', seconds=0.5)
+COUNT, SAVED_SIDE = FUSION.num_frames, 256
+CLEAR_CLIPS, PLUME_CLIP = ('clear-people-room', 'clear-cars'), 'smoke-on-black'
+
+Frames = list[np.ndarray]
+
+
+class Material:
+    def __init__(self, cctv: Path, clips: Path, photos: Path) -> None:
+        index = read_detection_data(cctv, classes=['smoke'], sequences=True)
+        assert index.sequences
+        windows = [(index.sequences.window(each.image, FUSION), each.boxes) for each in index.splits['train']]
+        pictures = {file: resize_within(read_image(file), 400, 400) for files, _ in windows for file in files}
+        self.smoky = [([pictures[file] for file in files], boxes) for files, boxes in windows if boxes]
+        self.smoky_side = index.splits['train'][0].width
+        self.clear = [[pictures[file] for file in files] for files, boxes in windows if not boxes]
+        self.clips = [self._clip(clips / f'{name}.mp4') for name in CLEAR_CLIPS]
+        self.mattes = [cv2.cvtColor(each, cv2.COLOR_BGR2GRAY) for each in self._clip(clips / f'{PLUME_CLIP}.mp4')]
+        records = read_detection_data(photos, classes=['person']).splits['train']
+        self.photos = [read_image(record.image) for record in records]
+        self.people = [
+            photo[int(box.y1) : int(box.y2), int(box.x1) : int(box.x2)]
+            for photo, record in zip(self.photos, records, strict=True)
+            for box in record.boxes
+            if box.y2 - box.y1 > 60 and box.x2 - box.x1 > 20
+        ]
+
+    @staticmethod
+    def _clip(file: Path) -> Frames:
+        return [resize_within(frame.image, 400, 400) for frame in Video(file).frames(1 / 6)]
+
+
+def _pick(rng: np.random.Generator, items: list) -> np.ndarray:
+    return items[rng.integers(len(items))]
+
+
+def _window_of(rng: np.random.Generator, clip: Frames) -> Frames:
+    step = rng.integers(1, 7)
+    return clip[rng.integers(len(clip) - COUNT * step) :: step][:COUNT]
+
+
+def _over(frame: np.ndarray, layer: np.ndarray, opacity: np.ndarray) -> np.ndarray:
+    share = opacity.astype(np.float32)
+    return cv2.blendLinear(frame, layer, 1 - share, share)
+
+
+def _filmed_plume(rng: np.random.Generator, material: Material) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    height, width = material.mattes[0].shape
+    warp = cv2.getRotationMatrix2D((width / 5, height / 2), rng.normal(0, 30), rng.uniform(0.2, 0.8))
+    warp[:, 2] += rng.uniform(0.25, 0.75, 2) * GRID - (width / 5, height / 2)
+    fade = np.outer(np.hanning(height) ** 0.5, np.minimum(np.arange(width) / 30, 1)) * rng.uniform(0.6, 2) / 255
+    for matte in _window_of(rng, material.mattes):
+        opacity = cv2.warpAffine((matte * fade).astype(np.float32), warp, (GRID, GRID)).clip(0, 0.95)
+        yield opacity, opacity
+
+
+def with_smoke(rng: np.random.Generator, material: Material, frames: Frames) -> tuple[Frames, list[Box]]:
+    """A plume too faint to be seen is not pasted."""
+    height, width = frames[0].shape[:2]
+    side = max(height, width)
+
+    def fitted(square: np.ndarray) -> np.ndarray:
+        return cv2.resize(square, (side, side))[(side - height) // 2 :, (side - width) // 2 :][:height, :width]
+
+    grey, relief = rng.uniform(140, 255) if rng.uniform() < 0.8 else rng.uniform(15, 140), rng.uniform(2, 22)
+    moments = list(_filmed_plume(rng, material) if rng.uniform() < 0.25 else plume(rng, COUNT))
+    smoky = []
+    for frame, (opacity, shading) in zip(frames, moments, strict=True):
+        layer = cv2.cvtColor(fitted((grey + relief * shading).clip(0, 255).astype(np.uint8)), cv2.COLOR_GRAY2BGR)
+        smoky.append(_over(frame, layer, fitted(opacity)))
+    inside = fitted(moments[COUNT // 2][0]) > 0.1
+    if inside.mean() < 0.004 or cv2.absdiff(smoky[COUNT // 2], frames[COUNT // 2])[inside].mean() < 8:
+        return frames, []
+    x, y, width, height = cv2.boundingRect(inside.astype(np.uint8))
+    return smoky, [Box('smoke', x, y, x + width, y + height)]
+
+
+def with_passer_by(rng: np.random.Generator, material: Material, frames: Frames) -> Frames:
+    """A person's photo or a plain coat, cut to a figure with swinging limbs. It may cast a shadow and carry a lamp."""
+    size = np.array(frames[0].shape[1::-1])
+    tall = int(size[1] * np.exp(rng.uniform(np.log(0.15), np.log(1.3))))
+    wide = max(int(tall * rng.uniform(0.35, 0.8)), 4)
+    skin = cv2.resize(_pick(rng, material.people), (wide, tall))
+    skin = cv2.addWeighted(skin, share := rng.choice([1, 1, 1, 0.2]), skin, 0, (1 - share) * rng.uniform(0, 255))
+    place, pace = rng.uniform(0.1, 0.9, 2) * size, rng.normal(0, (0.25, 0.05)) * tall * rng.choice([0.05, 0.3, 1])
+    swing, shadow, has_lamp = rng.uniform(0.02, 0.15), rng.choice([0, 0.25, 0.45]), rng.uniform() < 0.2
+    lean, result = rng.uniform(-1.5, 1.5), []
+    for time, frame in enumerate(frames):
+        figure = np.zeros((tall, wide), np.uint8)
+        for *ends, thickness in (
+            (0.5, 0.09, 0.5, 0.1, 0.3),
+            (0.5, 0.3, 0.5, 0.5, 0.5),
+            *((0.5 + side, 0.5, 0.5 + side + rng.normal(0, swing), 0.93, 0.24) for side in (-0.13, 0.13)),
+            *((0.5 + side, 0.25, 0.5 + 1.3 * side + rng.normal(0, swing), 0.55, 0.15) for side in (-0.27, 0.27)),
+        ):
+            start, end = (np.reshape(ends, (2, 2)) * (wide, tall)).astype(int).tolist()
+            cv2.line(figure, start, end, 255, max(int(thickness * wide), 1), cv2.LINE_AA)
+        x, y = place + pace * (time - COUNT // 2) - (wide / 2, tall / 2)
+        upright, fallen = (
+            np.array([[1, 0, x], [0, 1, y]]),
+            np.array([[1, lean, x - lean * tall], [0, 0.6, y + 0.4 * tall]]),
+        )
+        cover, shade = (
+            cv2.warpAffine(figure, warp, size.tolist()).astype(np.float32) / 255 for warp in (upright, fallen)
+        )
+        frame = _over(frame, np.zeros_like(frame), shadow * cv2.blur(shade, (wide // 6 + 1,) * 2))
+        frame = _over(frame, cv2.warpAffine(skin, upright, size.tolist()), cover)
+        if has_lamp:
+            head = np.array([x + wide / 2, y + tall / 12]) / size
+            beam = lamp_light(frame.shape, tuple(head + rng.normal(0, 0.12, 2)), rng.uniform(0.08, 0.2), 0)
+            glow = lamp_light(frame.shape, tuple(head), rng.uniform(0.01, 0.05), 0)
+            frame = (frame * (1 + beam) + 400 * glow).clip(0, 255).astype(np.uint8)
+        result.append(frame)
+    return result
+
+
+def through_camera(rng: np.random.Generator, frames: Frames) -> Frames:
+    """With a gain that may swing, shake, noise, compression and a burnt-in clock."""
+    gain, swing = np.exp(rng.uniform(-2.3, 0)) if rng.uniform() < 0.35 else 1, rng.choice([0, 0, 0.02, 0.12])
+    shake, noise, quality = rng.choice([0, 0, 0.2, 0.6, 2.5]), rng.choice([0, 0.5, 1.5, 3]), rng.integers(40, 98)
+    clock, grain = (
+        rng.uniform() < 0.25,
+        rng.standard_normal((frames[0].shape[0] + 64, *frames[0].shape[1:]), np.float32),
+    )
+    result = []
+    for time, frame in enumerate(frames):
+        warp = np.column_stack([np.eye(2), rng.normal(0, shake, 2)])
+        frame = cv2.warpAffine(frame, warp, frame.shape[1::-1], borderMode=cv2.BORDER_REPLICATE)
+        own = grain[13 * time :][: len(frame)]
+        frame = cv2.addWeighted(frame, gain * np.exp(rng.normal(0, swing)), own, noise, 0, dtype=cv2.CV_8U)
+        if clock:
+            cv2.putText(frame, f'12:{quality}:{time + quality // 2}', (8, 22), 0, 0.6, (255, 255, 255), 2)
+        result.append(cv2.imdecode(cv2.imencode('.jpg', frame, [cv2.IMWRITE_JPEG_QUALITY, int(quality)])[1], 1))
+    return result  # type: ignore[return-value]
+
+
+def make_window(rng: np.random.Generator, material: Material) -> tuple[Frames, list[Box]]:
+    kind = rng.choice(['smoky', 'clear', 'clip', 'photo'], p=[0.12, 0.08, 0.2, 0.6])
+    if kind == 'smoky':
+        frames, boxes = _pick(rng, material.smoky)
+        scale = frames[0].shape[1] / material.smoky_side
+        return through_camera(rng, frames), [Box('smoke', *(scale * np.array(box[1:5]))) for box in boxes]
+    if kind == 'photo':
+        side = rng.integers(SAVED_SIDE, 400)
+        frames = [resize_within(_pick(rng, material.photos), side, side)] * COUNT
+    else:
+        frames = list(_pick(rng, material.clear)) if kind == 'clear' else _window_of(rng, _pick(rng, material.clips))
+    for _ in range(rng.choice([0, 1, 1, 2, 3]) if kind == 'photo' else rng.uniform() < 0.2):
+        frames = with_passer_by(rng, material, frames)
+    frames, boxes = with_smoke(rng, material, frames) if rng.uniform() < 0.55 else (frames, [])
+    return through_camera(rng, frames), boxes
+
+
+def main(material: Material, out: Path, count: int) -> None:
+    rng = np.random.default_rng(0)
+    for split, total in dict(train=count, val=max(count // 20, 1)).items():
+        (folder := out / split).mkdir(parents=True)
+        write_fusion_file(folder, FUSION)
+        for number in range(total):
+            frames, boxes = make_window(rng, material)
+            write_image(
+                file := folder / f'{number:05d}.png', resize_within(FUSION.fuse(frames), SAVED_SIDE, SAVED_SIDE)
+            )
+            write_yolo(file.with_suffix('.txt'), file.name, frames[0].shape[1::-1], boxes, ['smoke'])
+    write_classes(out, ['smoke'])
+
+
+if __name__ == '__main__':
+    parser = argparse.ArgumentParser(description=__doc__)
+    for name in ('cctv', 'clips', 'photos', 'out'):
+        parser.add_argument(name, type=Path)
+    parser.add_argument('--count', type=int, default=4000)
+    args = parser.parse_args()
+    main(Material(args.cctv, args.clips, args.photos), args.out, args.count)
