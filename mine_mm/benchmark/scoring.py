@@ -82,7 +82,7 @@ def _score(
     scores = tally.finish() if tally else dict(metrics={})
     scores['metrics'] = (pictures.finish() if pictures else {}) | scores['metrics']
     threshold = scores['metrics'].get('threshold', 0)
-    scores['pictures'] = [(name, _thumbnail(result, threshold)) for name, result in shown.values()]
+    scores['pictures'] = [(name, thumbnail(result, threshold)) for name, result in shown.values()]
     scores['trained_on'] = max(
         sum(among((record.image for record in records), stamp_of(getattr(each, 'checkpoint', {})).get('trained_on')))
         for each in models
@@ -90,7 +90,7 @@ def _score(
     return scores
 
 
-def _thumbnail(result: Result, threshold: float) -> str:
+def thumbnail(result: Result, threshold: float) -> str:
     """A JPEG, in base64. Boxes are drawn after reducing, so that their names stay legible."""
     if isinstance(result, Detections):
         small, kept = resize_within(result.image, SHOWN_SIDE, SHOWN_SIDE), result.scores >= threshold

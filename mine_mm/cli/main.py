@@ -26,7 +26,7 @@ COMMANDS = {
 
 
 def guarded(action: Callable[[], int]) -> int:
-    """The action's exit code. A user's mistake, a refusal by the system or Ctrl-C ends in one line."""
+    """The action's exit code. A mistake, a missing package, a refusal by the system or Ctrl-C ends in one line."""
     try:
         return action()
     except KeyboardInterrupt:
@@ -34,6 +34,10 @@ def guarded(action: Callable[[], int]) -> int:
         return 130
     except UserError as error:
         message = str(error)
+    except ModuleNotFoundError as error:
+        message = (
+            f'This needs {error.name}, which is not installed. Add it, or make the full install of docs/install.md.'
+        )
     except OSError as error:
         message = (
             f'{error.filename}: {error.strerror}. Check the path, its permissions and the free space.'

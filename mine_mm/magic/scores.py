@@ -11,6 +11,7 @@ from mmagic.evaluation.metrics import niqe, psnr, ssim
 from mine_mm.compat import brisque_features
 
 NIQE_BLOCK = 96
+BRISQUE_SIDE = 14  # its window, at half size
 
 
 def _niqe(image: np.ndarray) -> float:
@@ -37,7 +38,8 @@ def _brisque_model() -> Any:
 
 
 def _brisque(image: np.ndarray) -> float:
-    return float(_brisque_model().score(image[..., ::-1].astype(np.uint8))) if has_brisque() else np.nan
+    is_defined = has_brisque() and min(image.shape[:2]) >= BRISQUE_SIDE
+    return float(_brisque_model().score(image[..., ::-1].astype(np.uint8))) if is_defined else np.nan
 
 
 def reference_scores(image: np.ndarray, reference: np.ndarray) -> dict[str, float]:

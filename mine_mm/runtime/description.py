@@ -5,6 +5,7 @@ import json
 from pathlib import Path
 from typing import Any
 
+import cv2
 import numpy as np
 
 from mine_mm.errors import UserError
@@ -50,7 +51,9 @@ class Description:
         if not file.is_file():
             raise UserError(f'{folder} has no {DESCRIPTION_FILE}. Name a checkpoint, or what `mine-mm export` wrote.')
         try:
-            document = json.loads(file.read_bytes())
+            document = json.loads(
+                file.read_bytes(), parse_float=lambda text: int(x) if (x := float(text)) % 1 == 0 else x
+            )
             if (version := document.pop('format_version')) > FORMAT_VERSION:
                 raise UserError(
                     f'{folder} has format version {version}, and this release reads {FORMAT_VERSION}. Upgrade mine_mm.'
@@ -59,6 +62,21 @@ class Description:
                 raise ValueError(f'no task is called {document["task"]!r}')
             document['fusion'] = document['fusion'] and Fusion.from_setting(document['fusion'])
             document['preprocessing'] = Preprocessing(**document['preprocessing'])
-            return cls(**document | {key: tuple(document[key]) for key in ('classes', 'contact')})
-        except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
+            about = cls(**document | {key: tuple(document[key]) for key in ('classes', 'contact')})
+            if about.task == 'detection' and not (
+                isinstance(about.threshold, int | float) and 0 <= about.threshold <= 1
+            ):
+                raise ValueError(f'the threshold is {about.threshold!r}, and not 0 to 1')
+            if not np.isfinite(document['preprocessing'](np.zeros((8, 8, 3), np.uint8))[0]).all():
+                raise ValueError('the preprocessing does not give numbers')
+            return about
+        except (
+            ValueError,
+            LookupError,
+            TypeError,
+            AttributeError,
+            ArithmeticError,
+            RecursionError,
+            cv2.error,
+        ) as error:
             raise UserError(f'{file} is damaged ({type(error).__name__}: {error}). Export the model again.') from None

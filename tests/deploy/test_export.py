@@ -131,6 +131,24 @@ def test_a_damaged_or_later_folder_is_named(exported, tmp_path):
             Inferencer(folder)
 
 
+def test_an_edited_description_is_followed_or_refused(exported, photo, tmp_path):
+    file = shutil.copytree(exported('workers'), tmp_path / 'copy') / 'model.json'
+    about = json.loads(file.read_bytes(), parse_int=float)
+    file.write_text(json.dumps(about | dict(threshold=0.05)), encoding='utf-8-sig')
+    assert list(Inferencer(file.parent)(photo)[0]) == list(Inferencer(exported('workers'), score_thr=0.05)(photo)[0])
+    for threshold in (float('nan'), 30, None, '0,3'):
+        file.write_text(json.dumps(about | dict(threshold=threshold)), encoding='utf-8')
+        with pytest.raises(UserError, match='the threshold is'):
+            Inferencer(file.parent)
+
+
+def test_a_classical_enhancer_stays_out_of_the_graph_and_in_the_description(mine_mm, checkpoints, photo, tmp_path):
+    assert mine_mm('export', checkpoints['coal'], '--enhancer', 'dong', '--out', tmp_path / 'out') == 0
+    (ours,), (plain,) = Inferencer(tmp_path / 'out')(photo // 6), Inferencer(checkpoints['coal'])(photo // 6)
+    (chained,) = Inferencer(checkpoints['coal'])(Inferencer('dong')(photo // 6)[0].enhanced)
+    assert (ours.mask == chained.mask).mean() > 0.995 > (ours.mask == plain.mask).mean()
+
+
 @pytest.mark.parametrize('key', ['workers', 'coal'])
 def test_mmdeploys_inference_model_runs_the_folder(exported, photo, key):
     from mmdeploy.apis import inference_model
