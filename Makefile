@@ -46,3 +46,7 @@ test-classic: install .venv-classic/.installed
 		| .venv-classic/conda-meta/history
 	.venv-classic/bin/python -m pip install -r requirements-classic.txt -e .
 	touch $@
+
+# The RTSP server that the tests and the benchmark of `mine-mm watch` start.
+.venv-rtsp:
+	micromamba create -y -p ./$@ --override-channels -c conda-forge mediamtx=1.17.1

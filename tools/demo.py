@@ -31,16 +31,13 @@ def announce_duration(stages: dict[str, dict[str, object]], data: Path) -> None:
 
 def plan(task: Task, epochs: int | None, *, quick: bool) -> dict[str, dict[str, object]]:
     """The configs to train, in order, each with the settings that change."""
-    stages: dict[str, dict[str, object]] = {}
-    for stage in filter(None, (task.enhancer, task.model)):
-        config = stage.quick_config if quick else stage.config
-        stages[config] = {'val_dataloader': None} if stage is task.enhancer else {}
-        if epochs and stage is task.enhancer:
-            from mine_mm.engine.config_files import load_config
+    *enhancers, model = task.quick if quick else task.full
+    stages: dict[str, dict[str, object]] = {config: {'val_dataloader': None} for config in enhancers}
+    for config in enhancers if epochs else ():
+        from mine_mm.engine.config_files import load_config
 
-            stages[config]['train_cfg.max_epochs'] = min(epochs, load_config(config, {}).train_cfg.max_epochs)
-        elif epochs:
-            stages[config]['train_cfg.max_epochs'] = epochs
+        stages[config]['train_cfg.max_epochs'] = min(epochs or 1, load_config(config, {}).train_cfg.max_epochs)
+    stages[model] = {'train_cfg.max_epochs': epochs} if epochs else {}
     return stages
 
 

@@ -13,7 +13,7 @@ model = dict(
     data_preprocessor=dict(type='DataPreprocessor', mean=0.0, std=255.0, output_channel_order='RGB'),
 )
 
-train_cfg = dict(type='EpochBasedTrainLoop', max_epochs=80, val_interval=40)
+train_cfg = dict(type='EpochBasedTrainLoop', max_epochs=200, val_interval=100)
 train_dataloader = dict(batch_size=4, num_workers=0, persistent_workers=False)
 optim_wrapper = dict(type='AmpOptimWrapper', optimizer=dict(type='ConvMuon', lr=4e-3, weight_decay=0.01))
 param_scheduler = [

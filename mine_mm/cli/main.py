@@ -3,8 +3,10 @@
 import argparse
 import importlib
 import io
+import re
 import sys
 from collections.abc import Callable, Sequence
+from typing import NoReturn
 
 from mine_mm import __version__
 from mine_mm.errors import UserError
@@ -14,6 +16,7 @@ COMMANDS = {
     'test': 'score a checkpoint',
     'predict': 'run a model on images, folders or videos',
     'export': 'export a checkpoint for an edge computer, through MMDeploy',
+    'watch': 'watch live cameras and raise alarms',
     'benchmark': "make a paper's comparison table, or a robustness table, on your data",
     'config': "write a resolved config, for the toolboxes' own scripts",
     'check': 'show what a data folder holds and what is wrong with it',
@@ -23,6 +26,11 @@ COMMANDS = {
     'analyze': 'compare images by grey levels, entropy and texture',
     'convert': 'turn a YOLOv8 .pt file into a checkpoint',
 }
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        super().error(re.sub(r'\S*(://|@).*', '(a URL)', message))  # it repeats arguments, and so passwords
 
 
 def guarded(action: Callable[[], int]) -> int:
@@ -51,7 +59,7 @@ def guarded(action: Callable[[], int]) -> int:
 def main(arguments: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors='backslashreplace')  # the locale's encoding may lack a name's characters
-    parser = argparse.ArgumentParser(prog='mine-mm', description='Vision in underground mines, on OpenMMLab.')
+    parser = Parser(prog='mine-mm', description='Vision in underground mines, on OpenMMLab.')
     parser.add_argument('--version', action='version', version=__version__)
     commands = parser.add_subparsers(required=True, metavar='COMMAND')
     for name, summary in COMMANDS.items():

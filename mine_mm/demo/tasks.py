@@ -9,21 +9,17 @@ from .roadway import write_roadway_data
 from .smoke import write_smoke_data
 
 
-class Stage(NamedTuple):
-    """A training. `config` is for a user's data, and `quick_config` for the drawings."""
-
-    config: str
-    quick_config: str
-
-
 class Task(NamedTuple):
-    """`write` draws `counts` scenes into a folder. The enhancer, if there is one, is trained first."""
+    """`write` draws `counts` scenes into a folder, on which the configs of `quick` train. `full` is for a user's data.
+
+    Where there are two configs, the first is the second's enhancer.
+    """
 
     scenes: str
     write: Callable[[Path, dict[str, int]], None]
     counts: dict[str, int]
-    enhancer: Stage | None
-    model: Stage
+    quick: tuple[str, ...]
+    full: tuple[str, ...]
 
 
 TASKS = {
@@ -31,21 +27,21 @@ TASKS = {
         'dark roadway scenes',
         write_roadway_data,
         dict(train=320, val=32, test=64),
-        Stage('lienet_cpu', 'demo_lienet'),
-        Stage('lienet_yolov8-hfe_n_cpu', 'demo_workers'),
+        ('demo_lienet', 'demo_workers'),
+        ('workers_finetune',),
     ),
     'coal-rock': Task(
         'coal faces',
         write_coal_face_data,
         dict(train=160, val=16, test=32),
-        Stage('pfvnet-fast_dust_cpu', 'demo_pfvnet'),
-        Stage('pfvnet-fast_deeplabv3plus_r18_cpu', 'demo_coal-rock'),
+        ('demo_pfvnet', 'demo_coal-rock'),
+        ('pfvnet-fast_dust_cpu', 'pfvnet-fast_deeplabv3plus_r18_cpu'),
     ),
     'smoke': Task(
         'short sequences, with smoke and moving workers,',
         write_smoke_data,
         dict(train=56, val=8, test=16),
-        None,
-        Stage('yolov8-hpc_n_smoke_cpu', 'demo_smoke'),
+        ('demo_smoke',),
+        ('yolov8-hpc_n_smoke_cpu',),
     ),
 }

@@ -2,7 +2,8 @@
 
 import io
 import os
-from collections.abc import Iterator, Mapping
+import re
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
@@ -15,6 +16,7 @@ from mine_mm.compat.checkpoints import read_checkpoint
 from mine_mm.errors import UserError
 
 FORMAT_VERSION = 1
+CLASS_LAYER = re.compile(r'class_branches\.\d\.\d\.(weight|bias)$')
 
 
 def stamp(**facts: object) -> dict:
@@ -98,6 +100,22 @@ class Fit(NamedTuple):
             for title, keys in zip(titles, self, strict=True)
             if keys
         )
+
+
+def with_classes(checkpoint: Mapping, model: nn.Module, classes: Sequence[str]) -> dict[str, Tensor]:
+    """The checkpoint's weights, with YOLOv8's class layers in the order of `classes`. New ones are the model's own."""
+    weights, own, learnt = (
+        dict(checkpoint['state_dict']),
+        model.state_dict(),
+        [*map(str.casefold, classes_of(checkpoint))],
+    )
+    for key in filter(CLASS_LAYER.search, weights.keys() & own.keys()):
+        if weights[key].shape == (len(learnt), *own[key].shape[1:]) and len(own[key]) == len(classes):
+            rows = zip(map(str.casefold, classes), own[key].cpu(), strict=True)
+            weights[key] = torch.stack(
+                [weights[key][learnt.index(n)].to(row) if n in learnt else row for n, row in rows]
+            )
+    return weights
 
 
 def load_what_fits(model: nn.Module, weights: Mapping[str, Tensor]) -> Fit:

@@ -14,7 +14,7 @@ from mmengine.runner.checkpoint import CheckpointLoader
 
 from mine_mm.errors import UserError
 
-from .checkpoints import load_what_fits, open_checkpoint, weights_under
+from .checkpoints import load_what_fits, open_checkpoint, weights_under, with_classes
 from .console import say, showing_bars
 from .processes import for_this_machine
 
@@ -54,9 +54,9 @@ class MineRunner(Runner):
             weights = checkpoint['state_dict'] = weights_under('module.', weights)
         model = self.model.module if is_model_wrapper(self.model) else self.model
         model = model.module if isinstance(model, BaseTTAModel) else model
+        if fine_tuning := self._train_loop is not None and not self._resume:
+            weights = with_classes(checkpoint, model, (self.cfg.get('metainfo') or {}).get('classes', ()))
         fit = load_what_fits(model, weights)
-
-        fine_tuning = self._train_loop is not None and not self._resume
         if attached := not self._resume and getattr(model, 'enhancer_checkpoint', None):
             fit = fit.without('enhancer.')
         nothing_fits = len(fit.unexpected) + len(fit.other_shape) >= len(weights)

@@ -60,7 +60,8 @@ class SelfCalibratedLoss(nn.Module):
         self.calibration = nn.Sequential(_layer(3, 16), _layer(16, 16), nn.Conv2d(16, 3, 3, padding=1), nn.Sigmoid())
 
     def forward(self, enhancer: SCI, image: Tensor) -> tuple[Tensor, dict[str, Tensor]]:
-        stage_input, results, fidelity, smoothness = image, [], image.new_zeros(()), image.new_zeros(())
+        results: list[Tensor] = []
+        stage_input, fidelity, smoothness = image, image.new_zeros(()), image.new_zeros(())
         for stage in range(self.stages):
             if stage:
                 stage_input = image + results[-1] - self.calibration(results[-1])

@@ -11,7 +11,7 @@ from mmengine.registry import MODELS
 from torch import Tensor, nn
 
 DARK, LIT = 0.15, 0.3  # a picture's mean, between which enhancement fades out
-GLOW, LAMP = 0.25, 0.9  # a region's mean, between which its gain fades out
+GLOW, LAMP = 0.25, 0.9  # the brightest channel of a region, between which its gain fades out
 MAX_GAIN = 100.0
 GREY_WORLD = 0.5  # the share of a colour cast that is taken for the light's
 
@@ -44,12 +44,12 @@ def _residual(channels: int) -> nn.Module:
 
 @MODELS.register_module()
 class ToneNet(nn.Module):
-    """The curve takes a dark picture's mean to `exposure_level`. The denoiser is a U-Net from half size down.
+    """The curve takes a dark picture's mean level to `exposure_level`, and the denoiser is a U-Net from half size down.
 
-    A scene of lamps in blackness ends darker than an evenly dim one, since the curve rolls its lamps off.
+    The curve rolls highlights off, so a usual picture ends near middle grey, 0.46, and lamps in blackness end darker.
     """
 
-    def __init__(self, *, exposure_level: float = 0.5) -> None:
+    def __init__(self, *, exposure_level: float = 0.53) -> None:
         super().__init__()
         self.exposure_level = exposure_level
         self.stem = nn.Conv2d(3, 32, 4, stride=2, padding=1)
@@ -71,7 +71,7 @@ class ToneNet(nn.Module):
         odds = self.exposure_level / (1 - self.exposure_level) * (1 - mean) / mean
         log_gain = odds.clamp(1, MAX_GAIN).log() + more
         balance = GREY_WORLD * (mean / colours).clamp(0.5, 2).log()
-        regions = F.avg_pool2d(thumbnail.mean(1, keepdim=True), 3, 1, 1, count_include_pad=False)
+        regions = F.avg_pool2d(thumbnail.amax(1, keepdim=True), 3, 1, 1, count_include_pad=False)
         return Tone((strength * _fade(regions, GLOW, LAMP) * (log_gain + balance)).exp(), strength * log_gain, strength)
 
     def correction(self, lifted: Tensor, log_gain: Tensor) -> Tensor:

@@ -34,6 +34,7 @@ class Fusion:
         signed: Whether the differences in `sum` keep their sign.
         noise_floor: The sensor's noise, as a deviation in grey levels. Differences are then taken between frames
             smoothed over 3x3 pixels, and those that do not exceed it count as none.
+        max_side: Larger frames are fused at this size, and the result enlarged. Change then looks alike on any camera.
     """
 
     method: str = 'sum'
@@ -42,6 +43,7 @@ class Fusion:
     seconds: float | None = None
     signed: bool = False
     noise_floor: float = 0
+    max_side: int | None = None
 
     def __post_init__(self) -> None:
         number = int | float
@@ -56,6 +58,11 @@ class Fusion:
             ),
             ('signed', self.signed in (False, self.method == 'sum'), 'False, unless the method is sum'),
             ('noise_floor', isinstance(self.noise_floor, number) and 0 <= self.noise_floor < 255, '0 to 254'),
+            (
+                'max_side',
+                self.max_side is None or (isinstance(self.max_side, int) and self.max_side >= 32),
+                '32 or more',
+            ),
         ):
             if not is_valid:
                 raise UserError(f"The fusion's {name} is {getattr(self, name)!r}. Make it {wanted}.")
@@ -133,6 +140,7 @@ class RollingWindow:
         self.fusion = fusion
         self._spread = spread
         self.frames: deque[np.ndarray] = deque(maxlen=fusion.num_frames)
+        self._reduced: deque[np.ndarray] = deque(maxlen=fusion.num_frames)
         self._signals: deque[np.ndarray] = deque(maxlen=fusion.num_frames)  # what is differenced
         self._sums: list[np.ndarray] = []  # [k] is over all pairs among the latest k + 2 frames
 
@@ -146,17 +154,24 @@ class RollingWindow:
         if self.frames and frame.shape != self.frames[-1].shape:
             sizes = ' and '.join(f'{each.shape[1]}x{each.shape[0]}' for each in (self.frames[-1], frame))
             raise UserError(f'Frames of mixed sizes, {sizes}, cannot be fused. Keep each size in a folder of its own.')
-        signal = self._signal(frame)
         self.frames.append(frame)
-        self._signals.append(signal)
+        if (scale := (self.fusion.max_side or np.inf) / max(frame.shape[:2])) < 1:
+            size = [max(round(side * scale), 1) for side in frame.shape[1::-1]]
+            frame = cv2.resize(frame, size, interpolation=cv2.INTER_AREA)
+        self._reduced.append(frame)
+        self._signals.append(self._signal(frame))
         if self.fusion.method in ('sum', 'motion', 'relative_motion') and len(self.frames) > 1:
             self._add_pairs()
 
     def fused(self) -> np.ndarray:
-        """The picture of a full window."""
+        """The picture of a full window, at the frames' size."""
+        picture = self._fused()
+        return picture if picture.shape == self.middle.shape else cv2.resize(picture, self.middle.shape[1::-1])
+
+    def _fused(self) -> np.ndarray:
         method, signals, middle = self.fusion.method, self._signals, self.fusion.num_frames // 2
         if method == 'sum':
-            return cv2.add(self.middle, self._sums[-1], dtype=cv2.CV_8U)  # equation 6
+            return cv2.add(self._reduced[middle], self._sums[-1], dtype=cv2.CV_8U)  # equation 6
         if method == 'frame_difference':
             return self._difference(signals[middle], signals[middle - 1])
         if method == 'background_subtraction':
@@ -165,7 +180,7 @@ class RollingWindow:
             return self.middle.copy()
         channels = motion_channels if method == 'motion' else relative_motion_channels
         growth = self._floored(signals[middle] - signals[0])
-        return channels(self.middle, growth, self._sums[-1], num_pairs=len(signals) * (len(signals) - 1) // 2)
+        return channels(self._reduced[middle], growth, self._sums[-1], num_pairs=len(signals) * (len(signals) - 1) // 2)
 
     def _signal(self, frame: np.ndarray) -> np.ndarray:
         signal = cv2.blur(frame, (3, 3)) if self.fusion.noise_floor else frame

@@ -88,11 +88,11 @@ class SegmentationMetric(BaseMetric):
         metrics, columns = summarise(np.sum([result.confusion for result in results], axis=0))
         if self.dataset_meta.get('contact'):
             if distances := [result.distance for result in results if result.distance is not None]:
-                metrics['contact_distance'] = np.mean(distances)
+                metrics['contact_distance'] = float(np.mean(distances))
             for name, case in (('contacts_missed', (True, False)), ('contacts_false', (False, True))):
                 metrics[name] = sum(result.contacts == case for result in results)
         if losses := [result.loss for result in results if not np.isnan(result.loss)]:
-            metrics['val_loss'] = np.mean(losses)
+            metrics['val_loss'] = float(np.mean(losses))
         metrics = {name: float(value) for name, value in metrics.items()}
         if self.out_dir:
             self._write_report(Path(self.out_dir), metrics, columns, results)

@@ -14,7 +14,9 @@ class ImageCache:
 
     def get(self, path: str, load: Callable[[], np.ndarray]) -> np.ndarray:
         """An array that the caller may write to."""
-        if (image := self.images.get(path)) is None and (image := load()).nbytes <= self.room:
+        if path in self.images:
+            return self.images[path].copy()
+        if (image := load()).nbytes <= self.room:
             self.room -= image.nbytes
-            self.images[path] = image
-        return image.copy()
+            self.images[path] = image.copy()
+        return image

@@ -159,3 +159,11 @@ def test_entropy_equals_scikit_images():
     grey = cv2.cvtColor(image, cv2.COLOR_BGR2GRAY)
     assert entropy(histogram(image)) == pytest.approx(shannon_entropy(grey))
     assert entropy(histogram(image, mask)) == pytest.approx(shannon_entropy(grey[mask]))
+
+
+@pytest.mark.parametrize('method', ['sum', 'relative_motion'])
+def test_frames_over_max_side_are_fused_at_that_size(method):
+    frames = list(np.random.default_rng(0).integers(0, 60, (5, 24, 32, 3), np.uint8))
+    large = [frame.repeat(3, 0).repeat(3, 1) for frame in frames]
+    wanted = cv2.resize(Fusion(method).fuse(frames), (96, 72))
+    np.testing.assert_array_equal(Fusion(method, max_side=32).fuse(large), wanted)

@@ -7,6 +7,7 @@ without them. Any may get passers-by, lamps, changes of exposure, shake and dark
 import argparse
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import cv2
 import numpy as np
@@ -22,7 +23,7 @@ from mine_mm.imaging.fusion import Fusion
 from mine_mm.imaging.low_light import lamp_light
 from mine_mm.imaging.plumes import GRID, plume
 
-FUSION = Fusion('relative_motion', seconds=0.5)
+FUSION = Fusion('relative_motion', seconds=0.5, max_side=400)
 COUNT, SAVED_SIDE = FUSION.num_frames, 256
 CLEAR_CLIPS, PLUME_CLIP = ('clear-people-room', 'clear-cars'), 'smoke-on-black'
 
@@ -54,7 +55,7 @@ class Material:
         return [resize_within(frame.image, 400, 400) for frame in Video(file).frames(1 / 6)]
 
 
-def _pick(rng: np.random.Generator, items: list) -> np.ndarray:
+def _pick(rng: np.random.Generator, items: list) -> Any:
     return items[rng.integers(len(items))]
 
 
@@ -165,7 +166,7 @@ def make_window(rng: np.random.Generator, material: Material) -> tuple[Frames, l
         scale = frames[0].shape[1] / material.smoky_side
         return through_camera(rng, frames), [Box('smoke', *(scale * np.array(box[1:5]))) for box in boxes]
     if kind == 'photo':
-        side = rng.integers(SAVED_SIDE, 400)
+        side = int(rng.integers(SAVED_SIDE, 400))
         frames = [resize_within(_pick(rng, material.photos), side, side)] * COUNT
     else:
         frames = list(_pick(rng, material.clear)) if kind == 'clear' else _window_of(rng, _pick(rng, material.clips))

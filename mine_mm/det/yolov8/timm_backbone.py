@@ -1,5 +1,7 @@
 """An ImageNet network from timm in the place of YOLOv8's backbone, for which no weights of a suitable licence exist."""
 
+from typing import Any
+
 import torch
 from mmdet.registry import MODELS
 from mmengine.model import BaseModule
@@ -21,7 +23,7 @@ class YOLOv8TimmBackbone(BaseModule):
         import timm
 
         super().__init__(init_cfg)
-        self.body = timm.create_model(name, features_only=True, out_indices=(2, 3, 4))
+        self.body: Any = timm.create_model(name, features_only=True, out_indices=(2, 3, 4))
         widths = get_scale(scale).level_channels
         self.fits = nn.ModuleList(map(ConvBlock, self.body.feature_info.channels(), widths))
         self.sppf = SPPF(widths[-1])

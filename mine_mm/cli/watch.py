@@ -1,0 +1,75 @@
+"""`mine-mm watch`."""
+
+import argparse
+import signal
+import time
+from pathlib import Path
+from typing import Any
+
+from mine_mm.errors import UserError
+
+SECONDS_BETWEEN_TABLES = 300  # where the output is a log, and no terminal
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument('model', metavar='MODEL', help="a detector; or a site's YAML file, which names the sources")
+    parser.add_argument('sources', nargs='*', metavar='SOURCE', help='RTSP or HTTP URLs, USB cameras, or videos')
+    parser.add_argument('--out', type=Path, metavar='DIR', help='for events and snapshots (default: work_dirs/watch)')
+    parser.add_argument('--webhook', metavar='URL', help='post each event there too')
+    parser.add_argument('--rate', type=float, metavar='N', help='frames judged each second (default: 5)')
+    parser.add_argument('--score-thr', type=float, metavar='S', help="the cut for detections (default: the model's)")
+    parser.add_argument('--snapshot-megabytes', type=float, metavar='N', help='the quota (default: 1000)')
+    parser.add_argument(
+        '--no-skip', dest='skip_still', action='store_false', default=None, help='run the network on still frames too'
+    )
+
+
+def _open(args: argparse.Namespace) -> Any:
+    from mine_mm.monitor.monitor import Monitor
+    from mine_mm.monitor.settings import read_site, site_of_sources
+
+    flags = {key: getattr(args, key) for key in ('webhook', 'rate', 'score_thr', 'snapshot_megabytes', 'skip_still')}
+    flags['out'] = args.out and args.out.expanduser().absolute()
+    if (Path(args.model).suffix.lower() in ('.yaml', '.yml')) == bool(args.sources):
+        raise UserError(
+            "Give a model and its sources, as `watch workers rtsp://HOST/PATH`, or a site's YAML file alone."
+        )
+    if args.sources:
+        return Monitor(site_of_sources(args.model, args.sources, flags))
+    return Monitor(read_site(Path(args.model).expanduser(), flags))
+
+
+def run(args: argparse.Namespace) -> int:
+    from rich.console import Console
+    from rich.live import Live
+
+    from mine_mm.monitor.display import event_line, status_table
+
+    monitor = _open(args)
+    console, lines = Console(markup=False, highlight=False, emoji=False, soft_wrap=True), []  # type: ignore[var-annotated]
+    monitor.log.listeners.append(lines.append)  # printed by this thread, so that a stuck terminal stops no camera
+    due = time.monotonic() + 10
+
+    def show() -> None:
+        nonlocal due
+        while lines:
+            console.print(event_line(lines.pop(0)))
+        if console.is_terminal:
+            live.update(status_table(monitor.watchers), refresh=True)
+        elif time.monotonic() > due:
+            console.print(status_table(monitor.watchers))
+            due += SECONDS_BETWEEN_TABLES
+
+    before = {
+        number: signal.signal(number, lambda *_: monitor.stop.set()) for number in (signal.SIGINT, signal.SIGTERM)
+    }
+    console.print(f'The events go to {monitor.site.out}')
+    try:
+        with Live(console=console, auto_refresh=False) as live:
+            monitor.run(show)
+            show()
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)
+    failures = {'camera_lost', 'model_failed'}
+    return int(any(watcher.is_done and failures & set(watcher.status.active) for watcher in monitor.watchers))

@@ -1,0 +1,1 @@
+"""Live cameras to alarms. With exported models it imports no torch."""

@@ -1,0 +1,136 @@
+"""One camera's frames through one model, to alarms."""
+
+import dataclasses
+import threading
+import time
+from collections import deque
+from collections.abc import Sequence
+from typing import Any
+
+import cv2
+import numpy as np
+
+from mine_mm.imaging.fusion import RollingWindow
+from mine_mm.runtime import Detections
+from mine_mm.runtime.model import Model
+
+from .pictures import has_changed, thumbnail
+from .rules import HELMET_SHARE, Rule, Scene
+from .sources import Frame
+from .status import Status
+
+FULL_PASS_SECONDS = 1.0
+LONGEST_STEP = 2.0  # of the time between two looks, the most that counts as evidence
+HUNG_SECONDS = 30.0
+
+
+@dataclasses.dataclass
+class SharedModel:
+    name: str
+    model: Model
+    lock: threading.Lock = dataclasses.field(default_factory=threading.Lock)
+
+
+class Lane:
+    """`offer` keeps the newest frame that is due, or a fusing model's newest window, and `look` judges that.
+
+    For a camera they run in different threads, so a slow model drops frames and builds no backlog.
+    """
+
+    def __init__(self, shared: SharedModel, rules: Sequence[Rule], status: Status) -> None:
+        self.shared, self.rules, self.status, self.camera = shared, rules, status, status.camera
+        about, rate = shared.model.description, status.camera.rate
+        self.fusion = about.fusion
+        self.interval = (self.fusion.seconds or self.fusion.spacing / rate) if self.fusion else 1 / rate
+        self.threshold = (about.threshold or 0) if self.camera.score_thr is None else self.camera.score_thr
+        self.wanted = threading.Event()
+        self.passes = 0
+        self.looks: deque[tuple[float, float]] = deque(maxlen=25)  # when each ended, and its lag
+        self.busy_since: float | None = None
+        self._due = -np.inf
+        self._frames: tuple[Frame, ...] = ()
+        self._pushed: tuple[Frame, ...] = ()
+        self._window: RollingWindow | None = None
+        self._looked_at: float | None = None
+        self._last_pass: tuple[float, list[np.ndarray], Detections] | None = None
+
+    def offer(self, frame: Frame) -> bool:
+        """Whether there is now something to look at. A gap or another size starts the window anew."""
+        if frame.seconds < self._due - 1e-3:
+            return False
+        is_unbroken = frame.seconds - self._due < self.interval and frame.size == self._frames[-1].size
+        self._due = (self._due if is_unbroken else frame.seconds) + self.interval
+        count = self.fusion.num_frames if self.fusion else 1
+        self._frames = (*(self._frames if is_unbroken else ()), frame)[-count:]
+        return len(self._frames) == count
+
+    def run(self, stop: threading.Event) -> None:
+        while not stop.is_set():
+            if self.wanted.wait(0.2):
+                self.look()
+
+    def look(self) -> None:
+        """A model's failure is an event, and the next frame tries it again."""
+        try:
+            with self.shared.lock:
+                self.wanted.clear()
+                if len(frames := self._frames) < (self.fusion.num_frames if self.fusion else 1):
+                    return
+                self.busy_since = time.monotonic()
+                found = self._detect(frames)
+            self._judge(found, frames[len(frames) // 2].seconds)
+            self.looks.append((now := time.monotonic(), now - frames[-1].seconds))
+            self.report(None)
+        except Exception as error:  # each back end raises types of its own
+            self._pushed = ()
+            self.report(f'{type(error).__name__}: {error}'[:500])
+        finally:
+            self.busy_since = None
+
+    def report(self, trouble: str | None) -> None:
+        self.status.set('model_failed', bool(trouble), model=self.shared.name, detail=trouble)
+
+    def _detect(self, frames: tuple[Frame, ...]) -> Detections:
+        """The last pass's detections hold while nothing has changed since."""
+        seconds, image = frames[-1].seconds, frames[len(frames) // 2].image()
+        small = [thumbnail(frame.image(), self.camera) for frame in frames[::2]] if self.camera.skip_still else []
+        if self._last_pass and small:
+            then, before, found = self._last_pass
+            is_fresh = seconds - then + self.interval <= FULL_PASS_SECONDS + self.interval / 4
+            if is_fresh and found.image.shape == image.shape and not any(map(has_changed, before, small)):
+                return dataclasses.replace(found, image=image)
+        result: Any = self.shared.model(self._fused(frames), score_thr=HELMET_SHARE * self.threshold)
+        result.image, self._last_pass = image, (seconds, small, result)
+        self.passes += 1
+        return result
+
+    def _fused(self, frames: tuple[Frame, ...]) -> np.ndarray:
+        if not self.fusion:
+            return frames[0].image()
+        if not self._window or not any(frames[0] is frame for frame in self._pushed):
+            self._window, self._pushed = RollingWindow(self.fusion), ()
+        for frame in frames:
+            if not any(frame is earlier for earlier in self._pushed):
+                self._window.push(self.camera.without_ignored(frame.image()))  # so that a belt leaves no motion
+        self._pushed = frames
+        return self._window.fused()
+
+    def _judge(self, found: Detections, seconds: float) -> None:
+        step = 0 if self._looked_at is None else min(seconds - self._looked_at, max(LONGEST_STEP, self.interval))
+        self._looked_at, scene = seconds, Scene(found, self.camera, self.threshold)
+        for rule in self.rules:
+            culprits = rule.find(scene)
+            if (len(culprits) or not self.status.is_blind) and rule.alarm.update(bool(len(culprits)), step):
+                columns = {key: getattr(found, key)[culprits] for key in ('boxes', 'scores', 'labels')}
+                shown = dataclasses.replace(found, **columns)
+                facts: dict[str, Any] = dict(zone=rule.zone)
+                if rule.alarm.is_on:
+                    facts |= dict(picture=self._drawn(shown, rule), detections=shown.to_json()['detections'])
+                self.status.set(rule.kind, rule.alarm.is_on, **facts)
+
+    def _drawn(self, found: Detections, rule: Rule) -> np.ndarray:
+        picture = found.draw()
+        if rule.zone:
+            corners = (self.camera.zones[rule.zone] * picture.shape[1::-1]).round().astype(np.int32)
+            cv2.polylines(picture, [corners], True, (0, 0, 255), 2, cv2.LINE_AA)
+        return picture

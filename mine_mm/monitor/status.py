@@ -1,0 +1,40 @@
+"""A camera's alarms and faults, each of which starts once and ends once."""
+
+import threading
+from datetime import datetime, timezone
+from typing import Any
+
+from .events import EventLog
+from .settings import RULES, Camera
+
+
+class Status:
+    """`seconds` is how far a file has been read, and None for a camera. While `is_blind`, no alarm ends."""
+
+    def __init__(self, camera: Camera, log: EventLog) -> None:
+        self.camera, self.log = camera, log
+        self.seconds: float | None = None
+        self.last_alarm = ''
+        self.is_blind = False
+        self._active: frozenset[tuple[str, str | None]] = frozenset()
+        self._lock = threading.Lock()
+
+    @property
+    def active(self) -> list[str]:
+        return sorted({event for event, _ in self._active})
+
+    def set(self, event: str, is_on: bool, **facts: Any) -> None:
+        """Each zone and each model has a state of its own."""
+        key = event, facts.get('zone') or facts.get('model')
+        with self._lock:
+            if (key in self._active) != is_on:
+                self._active ^= {key}
+                if is_on and event in RULES:
+                    self.last_alarm = f'{event} {datetime.now(timezone.utc):%m-%d %H:%M:%S} UTC'
+                self.tell(event, 'start' if is_on else 'end', **facts)
+
+    def tell(self, event: str, state: str, **facts: Any) -> None:
+        given: dict[str, Any] = {
+            key: value for key, value in dict(facts, seconds=self.seconds).items() if value is not None
+        }
+        self.log.add(self.camera.name, event, state, **given)

@@ -1,0 +1,107 @@
+import json
+import threading
+import time
+from pathlib import Path
+
+import cv2
+import numpy as np
+import pytest
+
+from mine_mm.imaging.fusion import Fusion
+from mine_mm.monitor.monitor import Monitor
+from mine_mm.monitor.settings import make_site
+from mine_mm.runtime.description import Description
+from mine_mm.runtime.model import Model
+
+
+class ColourFinder(Model):
+    """Finds people where a picture is red, and helmets where it is green. A blue corner makes it fail."""
+
+    description = Description('detection', ('Worker', 'helmet'), 0.5)
+
+    def detect(self, bgr):
+        if bgr[0, 0, 0] > 200:
+            raise RuntimeError('out of order')
+        rows = [
+            (x, y, x + width, y + height, 0.9, label)
+            for label, channel in enumerate((2, 1))
+            for x, y, width, height, _ in cv2.connectedComponentsWithStats((bgr[..., channel] > 200).view('u1'))[2][1:]
+        ]
+        rows = np.array(rows, float).reshape(-1, 6)
+        return rows[:, :4], rows[:, 4], rows[:, 5]
+
+
+class MotionFinder(Model):
+    """Finds smoke where a fused picture is white, and keeps the pictures."""
+
+    description = Description('detection', ('smoke',), 0.5, fusion=Fusion('sum', seconds=0.3))
+
+    def __init__(self):
+        self.seen = []
+
+    def detect(self, bgr):
+        self.seen.append(bgr)
+        x, y, width, height = cv2.boundingRect((bgr.min(2) > 250).view('u1'))
+        return np.array([[x, y, x + width, y + height]], float), np.array([0.9]), np.array([0])
+
+
+@pytest.fixture
+def stand_ins(monkeypatch):
+    models = dict(colours=ColourFinder(), motion=MotionFinder())
+    monkeypatch.setattr('mine_mm.monitor.monitor.open_model', lambda name: models[Path(name).name])
+    return models
+
+
+@pytest.fixture(scope='session')
+def dim_frame():
+    """A still, dim scene with a sensor's noise."""
+
+    def draw(number, size=(160, 96), noise=1.5):
+        scene = cv2.resize(np.random.default_rng(0).uniform(4, 22, (6, 8, 3)), size)
+        return (scene + np.random.default_rng(number).normal(0, noise, scene.shape)).clip(0, 255).astype(np.uint8)
+
+    return draw
+
+
+class Watch:
+    def __init__(self, folder, site):
+        self.monitor = Monitor(make_site(dict(site, out='out'), {}, folder))
+        self.file = folder / 'out/events.jsonl'
+        self.thread = threading.Thread(target=self.monitor.run)
+        self.thread.start()
+        self.read = 0
+
+    @property
+    def events(self):
+        return [json.loads(line) for line in self.file.read_text('utf-8').split('\n')[:-1]]
+
+    def wait_for(self, event, state, seconds):
+        """The next such event."""
+        deadline = time.monotonic() + seconds
+        while time.monotonic() < deadline:
+            for line in self.events[self.read :]:
+                self.read += 1
+                if (line['event'], line['state']) == (event, state):
+                    return line
+            time.sleep(0.05)
+        raise AssertionError(f'no {event} {state} in {self.events}')
+
+    def finished(self):
+        """What the cameras told, with its time in the file."""
+        self.thread.join(60)
+        told = [line for line in self.events if line['camera'] and line['event'] != 'connected']
+        return [(line['event'], line['state'], round(line['seconds'], 1)) for line in told]
+
+
+@pytest.fixture
+def watch(tmp_path, stand_ins):
+    watches = []
+
+    def start(site=(), **camera):
+        watches.append(Watch(tmp_path, dict(site, cameras=dict(belt={'models': 'colours', **camera}))))
+        return watches[-1]
+
+    yield start
+    for each in watches:
+        each.monitor.stop.set()
+        each.thread.join()

@@ -1,0 +1,118 @@
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from mine_mm.data.images import read_image
+from mine_mm.imaging.fusion import Fusion
+from mine_mm.monitor.rules import Alarm, without_helmet
+
+LEFT = [[0, 0], [0.5, 0], [0.5, 1], [0, 1]]
+
+
+def with_person(frame, x=20, top=20, bottom=80, helmet=False):
+    frame[top:bottom, x : x + 20, 2] = 255
+    frame[top : top + 8, x + 5 : x + 15, 1] = 255 * helmet
+    return frame
+
+
+@pytest.fixture
+def film(tmp_path, write_video, dim_frame):
+    """A video of so many seconds, in which `act` changes each frame, given its time."""
+
+    def write(seconds, act, **flags):
+        frames = (act(dim_frame(number), number / 10) for number in range(10 * seconds))
+        return str(write_video(tmp_path / 'film.mkv', frames, **flags))
+
+    return write
+
+
+@settings(derandomize=True, max_examples=200)
+@given(st.lists(st.tuples(st.booleans(), st.integers(1, 30)), max_size=12))
+def test_an_alarm_needs_enough_looks_to_start_and_an_unbroken_absence_to_end(stretches):
+    alarm, looks, last = Alarm(2, 5), [seen for seen, count in stretches for _ in range(count)], 0
+    for number, seen in enumerate(looks):
+        if alarm.update(seen, 0.25):
+            assert sum(looks[last : number + 1]) >= 9 if alarm.is_on else not any(looks[number - 19 : number + 1])
+            last = number
+        if number >= 20 and len(set(looks[number - 20 : number + 1])) == 1:
+            assert alarm.is_on == seen
+
+
+def test_a_helmet_counts_once_and_not_in_the_hand():
+    people = np.array([[10, 10, 40, 100], [20, 12, 50, 100], [100, 10, 130, 100]])
+    assert without_helmet(people, np.array([[29, 12, 41, 22], [105, 60, 120, 70]])).tolist() == [True, False, True]
+    assert without_helmet(people, np.zeros((0, 4))).all() and not len(without_helmet(np.zeros((0, 4)), people))
+
+
+def test_a_bare_head_that_flickers_is_one_alarm_with_a_snapshot(watch, film):
+    run = watch(source=film(14, lambda frame, t: with_person(frame, helmet=not 1 <= t < 7 or 4 <= t < 4.5)))
+    assert run.finished() == [('no_helmet', 'start', 3.0), ('no_helmet', 'end', 11.8)]
+    (start,) = (line for line in run.events if 'snapshot' in line)
+    assert start['detections'] == [dict(label='Worker', score=0.9, box=[20, 20, 40, 80])]
+    assert start['time'].endswith('+00:00') and read_image(run.file.parent / start['snapshot']).shape == (96, 160, 3)
+
+
+@pytest.mark.parametrize(
+    ('person', 'camera', 'alarms'),
+    [
+        ({}, {}, ['no_helmet']),
+        (dict(helmet=True), dict(zones=dict(crusher=LEFT)), ['zone']),
+        (dict(helmet=True, x=120), dict(zones=dict(crusher=LEFT)), []),
+        ({}, dict(ignore=[LEFT]), []),
+        (dict(bottom=40), dict(min_person_height=0.3), []),
+        (dict(top=0), {}, []),
+        ({}, dict(rules='zone', zones=dict(crusher=LEFT)), ['zone']),
+    ],
+)
+def test_zones_ignored_regions_and_sizes(watch, film, person, camera, alarms):
+    run = watch(source=film(3, lambda frame, _: with_person(frame, **person)), **camera)
+    assert [event for event, *_ in run.finished()] == alarms
+
+
+def test_skipping_runs_the_network_once_a_second_and_at_each_change(watch, film):
+    source = film(10, lambda frame, t: with_person(frame, x=20 + round(10 * min(t, 7))) if t >= 5 else frame)
+    runs = []
+    for skip in (False, True):
+        runs.append(run := watch(source=source, skip_still=skip))
+        run.thread.join()
+    assert runs[1].finished() == [('no_helmet', 'start', 7.0)] * 2
+    assert [run.monitor.watchers[0].lanes[0].passes for run in runs] == [50, 5 + 11 + 2]
+
+
+def test_a_window_has_the_models_spacing_and_starts_anew_after_a_gap(watch, film, dim_frame, stand_ins):
+    source = film(3, lambda frame, _: frame, ticks=[*range(15), *range(100, 115)])
+    assert watch(source=source, models='motion', skip_still=False).finished() == []
+    wanted = [Fusion().fuse([dim_frame(number) for number in range(start, start + 13, 3)]) for start in (0, 15)]
+    np.testing.assert_array_equal(stand_ins['motion'].seen, wanted)
+
+
+@pytest.mark.parametrize('ignore', [[], [LEFT]])
+def test_smoke_that_persists_and_a_belt_that_is_ignored(watch, film, ignore):
+    def flickering(frame, t):
+        frame[30:60, 10:50] += np.uint8(100 * (round(10 * t) % 2))
+        return frame
+
+    events = watch(source=film(5, flickering), models='motion', ignore=ignore).finished()
+    assert events == ([] if ignore else [('smoke', 'start', 3.3)])
+
+
+def test_a_blank_picture_is_a_fault_and_ends_no_alarm(watch, film):
+    def act(frame, t):
+        frame = with_person(frame) if t < 3 else frame // 40 if t < 20 else frame
+        frame[2:6, 2:14] = 100 + round(t)  # a clock
+        return frame
+
+    events = [event[:2] for event in watch(source=film(28, act)).finished()]
+    assert events == [('no_helmet', 'start'), ('camera_blank', 'start'), ('camera_blank', 'end'), ('no_helmet', 'end')]
+
+
+def test_a_frozen_picture_under_a_running_clock_and_a_failing_model(watch, film, dim_frame):
+    def act(frame, t):
+        frame = dim_frame(10) if 1 <= t < 6 else frame
+        frame[2:6, 100:120], frame[:4, :4, 0] = round(10 * t), 255 * (7 <= t < 8)
+        return frame
+
+    run = watch(source=film(9, act), frozen_seconds=3, ignore=[[[0.6, 0], [0.8, 0], [0.8, 0.1], [0.6, 0.1]]])
+    faults = [('camera_frozen', 'start', 4.0), ('camera_frozen', 'end', 6.0)]
+    assert run.finished() == [*faults, ('model_failed', 'start', 7.0), ('model_failed', 'end', 8.0)]
