@@ -1,7 +1,8 @@
 """Write the fused training set of the shipped `smoke` model.
 
-Its windows are real smoke, generated and filmed plumes pasted over smoke-free footage and photos, and that footage
-without them. Any may get passers-by, lamps, changes of exposure, shake and darkness. No val image or clip is used.
+Its windows are real smoke, generated and filmed plumes pasted over smoke-free footage, photos and drawn rooms,
+and those without them. Any may get passers-by, lamps, changes of exposure, shake and darkness.
+No val image or clip is used.
 """
 
 import argparse
@@ -94,7 +95,7 @@ def with_smoke(rng: np.random.Generator, material: Material, frames: Frames) -> 
         layer = cv2.cvtColor(fitted((grey + relief * shading).clip(0, 255).astype(np.uint8)), cv2.COLOR_GRAY2BGR)
         smoky.append(_over(frame, layer, fitted(opacity)))
     inside = fitted(moments[COUNT // 2][0]) > 0.1
-    if inside.mean() < 0.004 or cv2.absdiff(smoky[COUNT // 2], frames[COUNT // 2])[inside].mean() < 8:
+    if inside.mean() < 0.004 or cv2.absdiff(smoky[COUNT // 2], frames[COUNT // 2])[inside].mean() < 10:
         return frames, []
     x, y, width, height = cv2.boundingRect(inside.astype(np.uint8))
     return smoky, [Box('smoke', x, y, x + width, y + height)]
@@ -139,28 +140,53 @@ def with_passer_by(rng: np.random.Generator, material: Material, frames: Frames)
     return result
 
 
+def plain_room(rng: np.random.Generator, material: Material) -> np.ndarray:
+    """Bare walls, with a few things before them. A model that meets none takes any smooth surface for fog."""
+    size = np.array([400, rng.choice([225, 300, 400])])
+    room = np.full((size[1], size[0], 3), rng.uniform(60, 240), np.float32)
+    for _ in range(rng.integers(1, 6)):
+        x, y = np.sort(rng.uniform(-0.2, 1.2, (2, 2)) * size, axis=0).T
+        corners = np.array([x[[0, 1, 1, 0]], y[[0, 0, 1, 1]]]).T + rng.normal(0, 8, (4, 2))
+        cv2.fillPoly(room, [corners.astype(np.int32)], (rng.uniform(20, 240),) * 3)
+    for _ in range(rng.integers(4)):
+        extent = (size * rng.uniform(0.05, 0.45, 2)).astype(int)
+        left, top = rng.integers(size - extent)
+        room[top : top + extent[1], left : left + extent[0]] = cv2.resize(_pick(rng, material.people), extent.tolist())
+    light = lamp_light(room.shape, tuple(rng.uniform(0, 1, 2)), rng.uniform(0.5, 1.5), rng.uniform(0.4, 1))
+    return (cv2.GaussianBlur(room, (0, 0), 0.7) * light).astype(np.uint8)
+
+
+def _unrest(rng: np.random.Generator, size: tuple[int, int]) -> Iterator[np.ndarray]:
+    """What a video adds to a still scene, in grey levels: a codec's blotches, and the wavering of the light."""
+    blotch, waver, block = rng.uniform(0, 1.3), rng.choice([0, 0.7, 2]), rng.integers(4, 16)
+    smoothing = rng.choice([cv2.INTER_NEAREST, cv2.INTER_CUBIC])
+    while True:
+        fine = blotch * rng.standard_normal((size[1] // block, size[0] // block), np.float32)
+        broad = cv2.resize(waver * rng.standard_normal(rng.integers(2, 6, 2)), size, interpolation=cv2.INTER_CUBIC)
+        unrest = (cv2.resize(fine, size, interpolation=smoothing) + broad).astype(np.float32)
+        yield from [unrest[..., None]] * rng.integers(1, 4)  # a codec keeps its error until the next key frame
+
+
 def through_camera(rng: np.random.Generator, frames: Frames) -> Frames:
     """With a gain that may swing, shake, noise, compression and a burnt-in clock."""
-    gain, swing = np.exp(rng.uniform(-2.3, 0)) if rng.uniform() < 0.35 else 1, rng.choice([0, 0, 0.02, 0.12])
-    shake, noise, quality = rng.choice([0, 0, 0.2, 0.6, 2.5]), rng.choice([0, 0.5, 1.5, 3]), rng.integers(40, 98)
-    clock, grain = (
-        rng.uniform() < 0.25,
-        rng.standard_normal((frames[0].shape[0] + 64, *frames[0].shape[1:]), np.float32),
-    )
-    result = []
-    for time, frame in enumerate(frames):
+    gain, swing = np.exp(rng.uniform(-2.3, 0)) if rng.uniform() < 0.3 else 1, rng.choice([0, 0, 0.02, 0.12])
+    shake, noise, quality = rng.choice([0, 0, 0, 0.2, 0.6, 2.5]), rng.choice([0, 0.5, 1.5, 3]), int(rng.integers(60, 130))
+    grain = rng.standard_normal((frames[0].shape[0] + 64, *frames[0].shape[1:]), np.float32)
+    has_clock, size, result = rng.uniform() < 0.25, frames[0].shape[1::-1], []
+    for time, (frame, unrest) in enumerate(zip(frames, _unrest(rng, size), strict=False)):
         warp = np.column_stack([np.eye(2), rng.normal(0, shake, 2)])
-        frame = cv2.warpAffine(frame, warp, frame.shape[1::-1], borderMode=cv2.BORDER_REPLICATE)
-        own = grain[13 * time :][: len(frame)]
-        frame = cv2.addWeighted(frame, gain * np.exp(rng.normal(0, swing)), own, noise, 0, dtype=cv2.CV_8U)
-        if clock:
-            cv2.putText(frame, f'12:{quality}:{time + quality // 2}', (8, 22), 0, 0.6, (255, 255, 255), 2)
-        result.append(cv2.imdecode(cv2.imencode('.jpg', frame, [cv2.IMWRITE_JPEG_QUALITY, int(quality)])[1], 1))
-    return result  # type: ignore[return-value]
+        frame = cv2.warpAffine(frame, warp, size, borderMode=cv2.BORDER_REPLICATE)
+        added = noise * grain[13 * time :][: len(frame)] + unrest
+        frame = cv2.addWeighted(frame, gain * np.exp(rng.normal(0, swing)), added, 1, 0, dtype=cv2.CV_8U)
+        if has_clock:
+            cv2.putText(frame, f'12:{quality // 3}:{time + quality // 4}', (8, 22), 0, 0.6, (255, 255, 255), 2)
+        jpeg = cv2.imencode('.jpg', frame, [cv2.IMWRITE_JPEG_QUALITY, quality])[1] if quality < 100 else None
+        result.append(frame if jpeg is None else np.asarray(cv2.imdecode(jpeg, cv2.IMREAD_COLOR)))
+    return result
 
 
 def make_window(rng: np.random.Generator, material: Material) -> tuple[Frames, list[Box]]:
-    kind = rng.choice(['smoky', 'clear', 'clip', 'photo'], p=[0.12, 0.08, 0.2, 0.6])
+    kind = rng.choice(['smoky', 'clear', 'clip', 'photo', 'room'], p=[0.12, 0.06, 0.2, 0.37, 0.25])
     if kind == 'smoky':
         frames, boxes = _pick(rng, material.smoky)
         scale = frames[0].shape[1] / material.smoky_side
@@ -168,12 +194,15 @@ def make_window(rng: np.random.Generator, material: Material) -> tuple[Frames, l
     if kind == 'photo':
         side = int(rng.integers(SAVED_SIDE, 400))
         frames = [resize_within(_pick(rng, material.photos), side, side)] * COUNT
+    elif kind == 'room':
+        frames = [plain_room(rng, material)] * COUNT
     else:
         frames = list(_pick(rng, material.clear)) if kind == 'clear' else _window_of(rng, _pick(rng, material.clips))
-    for _ in range(rng.choice([0, 1, 1, 2, 3]) if kind == 'photo' else rng.uniform() < 0.2):
+    for _ in range(rng.choice([0, 1, 1, 2, 3]) if kind in ('photo', 'room') else rng.uniform() < 0.2):
         frames = with_passer_by(rng, material, frames)
-    frames, boxes = with_smoke(rng, material, frames) if rng.uniform() < 0.55 else (frames, [])
-    return through_camera(rng, frames), boxes
+    frames, boxes = with_smoke(rng, material, frames) if rng.uniform() < 0.45 else (frames, [])
+    is_as_filmed = kind in ('clear', 'clip') and rng.uniform() < 0.6
+    return frames if is_as_filmed else through_camera(rng, frames), boxes
 
 
 def main(material: Material, out: Path, count: int) -> None:
