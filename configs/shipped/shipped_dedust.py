@@ -1,8 +1,10 @@
-_base_ = '../pfvnet/pfvnet-fast_dust_cpu.py'
+_base_ = '../pfvnet/pfvnet-fast_cpu.py'
 
-max_side = 256
 view = dict(type='RandomPairView', size=(224, 160), upright=True)
-train_pipeline = [_base_.train_pipeline[0], '$view', dict(type='PackInputs')]
-degradation = dict(states=['low', 'high', 'mist', 'fog', 'fog', 'fog'], prob=0.7)
+train_pipeline = [dict(type='LoadPair'), '$view', dict(type='PackInputs')]
 optim_wrapper = dict(optimizer=dict(_delete_=True, type='ConvMuon', lr=2e-3))
-train_cfg = dict(max_epochs=10, val_interval=10)
+param_scheduler = [
+    dict(type='LinearLR', start_factor=0.01, by_epoch=False, end=50),
+    dict(type='LinearLR', start_factor=1.0, end_factor=0.01, convert_to_iter_based=True),
+]
+train_cfg = dict(max_epochs=2, val_interval=2)
