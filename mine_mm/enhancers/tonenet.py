@@ -12,6 +12,7 @@ from torch import Tensor, nn
 
 DARK, LIT = 0.15, 0.3  # a picture's mean, between which enhancement fades out
 GLOW, LAMP = 0.25, 0.9  # the brightest channel of a region, between which its gain fades out
+NOISY, CLEAN = 0.2, 0.5  # a pixel's level, between which denoising fades out
 MAX_GAIN = 100.0
 GREY_WORLD = 0.5  # the share of a colour cast that is taken for the light's
 
@@ -44,12 +45,12 @@ def _residual(channels: int) -> nn.Module:
 
 @MODELS.register_module()
 class ToneNet(nn.Module):
-    """The curve takes a dark picture's mean level to `exposure_level`, and the denoiser is a U-Net from half size down.
+    """The curve takes a dark picture's root mean square to `exposure_level`. The denoiser is a U-Net at half size.
 
-    The curve rolls highlights off, so a usual picture ends near middle grey, 0.46, and lamps in blackness end darker.
+    A usual picture then ends near middle grey, 0.46, and one of lamps in blackness ends darker, which spares them.
     """
 
-    def __init__(self, *, exposure_level: float = 0.53) -> None:
+    def __init__(self, *, exposure_level: float = 0.55) -> None:
         super().__init__()
         self.exposure_level = exposure_level
         self.stem = nn.Conv2d(3, 32, 4, stride=2, padding=1)
@@ -68,7 +69,8 @@ class ToneNet(nn.Module):
         colours = thumbnail.mean((2, 3), keepdim=True).clamp(1 / MAX_GAIN / 2, 0.9)
         mean = colours.mean(1, keepdim=True)
         strength = _fade(mean, DARK, LIT)
-        odds = self.exposure_level / (1 - self.exposure_level) * (1 - mean) / mean
+        level = thumbnail.mean(1, keepdim=True).square().mean((2, 3), keepdim=True).sqrt().clamp(min=1e-3)
+        odds = self.exposure_level / (1 - self.exposure_level) * (1 - level) / level
         log_gain = odds.clamp(1, MAX_GAIN).log() + more
         balance = GREY_WORLD * (mean / colours).clamp(0.5, 2).log()
         regions = F.avg_pool2d(thumbnail.amax(1, keepdim=True), 3, 1, 1, count_include_pad=False)
@@ -90,4 +92,6 @@ class ToneNet(nn.Module):
     def forward(self, image: Tensor) -> Tensor:
         tone = self.meter(thumbnail_of(image))
         lifted = lift(image, tone.gains)
-        return torch.addcmul(lifted, tone.strength, self.correction(lifted, tone.log_gain)).clamp(0, 1)
+        return torch.addcmul(
+            lifted, tone.strength * _fade(image, NOISY, CLEAN), self.correction(lifted, tone.log_gain)
+        ).clamp(0, 1)

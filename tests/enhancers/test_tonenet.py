@@ -17,7 +17,7 @@ def test_any_size_and_level_stays_in_range(height, width, level):
     assert result.shape == image.shape and 0 <= result.min() <= result.max() <= 1
 
 
-@pytest.mark.parametrize(('level', 'wanted'), [(0.02, 0.53), (0.14, 0.53), (0.3, 0.3), (0.8, 0.8), (0, 0)])
+@pytest.mark.parametrize(('level', 'wanted'), [(0.02, 0.55), (0.14, 0.55), (0.3, 0.3), (0.8, 0.8), (0, 0)])
 def test_the_curve_on_a_flat_picture(level, wanted):
     torch.testing.assert_close(
         ToneNet()(torch.full((1, 3, 9, 9), float(level))), torch.full((1, 3, 9, 9), float(wanted))

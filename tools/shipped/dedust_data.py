@@ -30,7 +30,10 @@ def _view(rng: np.random.Generator, pair: Sequence[np.ndarray]) -> list[np.ndarr
     extent = (np.min(size / (WIDTH, HEIGHT)) * rng.uniform(0.45, 1) * np.array([WIDTH, HEIGHT])).astype(int)
     (left, top), gain = rng.integers(size - extent + 1), rng.choice([1, rng.uniform(0.5, 1.15)])
     crops = (picture[top : top + extent[1], left : left + extent[0]] for picture in pair)
-    return [cv2.convertScaleAbs(cv2.resize(crop, (WIDTH, HEIGHT), interpolation=cv2.INTER_AREA), alpha=gain) for crop in crops]
+    return [
+        cv2.convertScaleAbs(cv2.resize(crop, (WIDTH, HEIGHT), interpolation=cv2.INTER_AREA), alpha=gain)
+        for crop in crops
+    ]
 
 
 def main(haze: Path, clear: Sequence[Path], out: Path, count: int) -> None:

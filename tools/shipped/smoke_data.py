@@ -170,7 +170,11 @@ def _unrest(rng: np.random.Generator, size: tuple[int, int]) -> Iterator[np.ndar
 def through_camera(rng: np.random.Generator, frames: Frames) -> Frames:
     """With a gain that may swing, shake, noise, compression and a burnt-in clock."""
     gain, swing = np.exp(rng.uniform(-2.3, 0)) if rng.uniform() < 0.3 else 1, rng.choice([0, 0, 0.02, 0.12])
-    shake, noise, quality = rng.choice([0, 0, 0, 0.2, 0.6, 2.5]), rng.choice([0, 0.5, 1.5, 3]), int(rng.integers(60, 130))
+    shake, noise, quality = (
+        rng.choice([0, 0, 0, 0.2, 0.6, 2.5]),
+        rng.choice([0, 0.5, 1.5, 3]),
+        int(rng.integers(60, 130)),
+    )
     grain = rng.standard_normal((frames[0].shape[0] + 64, *frames[0].shape[1:]), np.float32)
     has_clock, size, result = rng.uniform() < 0.25, frames[0].shape[1::-1], []
     for time, (frame, unrest) in enumerate(zip(frames, _unrest(rng, size), strict=False)):
