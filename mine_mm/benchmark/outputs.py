@@ -42,7 +42,9 @@ def enhanced_images(folder: Path, condition: Condition) -> Callable[[Any, np.nda
 def detections(path: Path, condition: Condition, names: Any) -> Callable[[Any, np.ndarray], Detections]:
     if condition.data.task != 'detection':
         raise UserError('Outputs are enhanced images or detections, and this suite scores masks. Name a model.')
-    found = read_detections(path, condition.data.index, condition.records, names)
+    index = condition.data.index
+    is_numbered = len(index.classes) == 1 or (index.format == 'yolo' and not condition.data.source.classes)
+    found = read_detections(path, index, condition.records, names, index.classes if is_numbered else ())
     classes = (
         tuple(dict.fromkeys(each.label for some in found.values() for each in some)) or condition.data.index.classes
     )

@@ -24,9 +24,16 @@ class Found(NamedTuple):
 
 
 def read_detections(
-    path: Path, index: DataIndex, records: Sequence[LabelledImage], classes: Sequence[str] | Names | None = None
+    path: Path,
+    index: DataIndex,
+    records: Sequence[LabelledImage],
+    classes: Sequence[str] | Names | None = None,
+    order: Sequence[str] = (),
 ) -> dict[Path, list[Found]]:
-    """What was found in each of `records`. `classes` names the ids, counted from 0 if it is a list."""
+    """What was found in each of `records`.
+
+    `classes` names the ids, counted from 0 if it is a list. `order` is the data's own numbering, where it has one.
+    """
     names = dict(classes) if isinstance(classes, Mapping) else dict(enumerate(classes or ()))
     every = {record.image: record for split in (*index.splits.values(), records) for record in split}
     scored = ImageFinder(index.root, [record.image for record in records])
@@ -39,7 +46,9 @@ def read_detections(
         return images[0] if images else None
 
     found = (
-        _read_yolo(path, index, names, image_of, every) if path.is_dir() else _read_coco(path, index, names, image_of)
+        _read_yolo(path, order, names, image_of, every)
+        if path.is_dir()
+        else _read_coco(path, index, order, names, image_of)
     )
     found.pop(None, None)
     if not found:
@@ -56,11 +65,11 @@ def _checked(label: int | float, names: Names, score: float, box: list[float]) -
 
 
 def _read_yolo(
-    folder: Path, index: DataIndex, names: Names, image_of: Any, records: Mapping[Path, LabelledImage]
+    folder: Path, order: Sequence[str], names: Names, image_of: Any, records: Mapping[Path, LabelledImage]
 ) -> dict[Path | None, list[Found]]:
     files = list_folder(folder).files['txt']
     listed = next((read_class_list(file) for file in files if is_class_list(file)), None)
-    names = names or listed or dict(enumerate(index.classes))
+    names = names or listed or dict(enumerate(order))
     found: dict[Path | None, list[Found]] = {}
     for file in files:
         if is_class_list(file) or not (image := image_of(file.relative_to(folder).with_suffix('').as_posix(), file)):
@@ -105,13 +114,15 @@ def _counted_names(ids: set[Any], classes: Sequence[str]) -> Names:
     """Programs count classes from 0 or from 1, and only the lowest and the highest id can tell which."""
     if (0 in ids) == (len(classes) in ids):
         raise ValueError(
-            f'its class ids, {sorted(ids)[:20]}, do not show how they count {list(classes)}. '
+            f'its class ids, {sorted(map(int, ids))[:20]}, do not show which classes they count. '
             "Name them in the row, as classes={1: 'person', 2: 'helmet'}."
         )
     return dict(enumerate(classes, 0 if 0 in ids else 1))
 
 
-def _read_coco(file: Path, index: DataIndex, names: Names, image_of: Any) -> dict[Path | None, list[Found]]:
+def _read_coco(
+    file: Path, index: DataIndex, order: Sequence[str], names: Names, image_of: Any
+) -> dict[Path | None, list[Found]]:
     document = read_json(file, MAX_COCO_BYTES)
     found: dict[Path | None, list[Found]] = {}
     try:
@@ -123,7 +134,7 @@ def _read_coco(file: Path, index: DataIndex, names: Names, image_of: Any) -> dic
             document = _annotations_of(index, ids, image_of) if ids else {}
         files = {image['id']: image['file_name'] for image in document.get('images', ())}
         names = names or {each['id']: each['name'] for each in document.get('categories', ())}
-        names = names or _counted_names({entry['category_id'] for entry in entries}, index.classes)
+        names = names or _counted_names(set(numbers([entry['category_id'] for entry in entries], 'class ids')), order)
         numbered = {
             int(r.image.stem): r.image.name for s in index.splits.values() for r in s if r.image.stem.isdecimal()
         }

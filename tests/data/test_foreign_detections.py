@@ -27,8 +27,9 @@ def index(tmp_path_factory):
     return read_detection_data(root)
 
 
-def read(path, index, classes=None):
-    return {image.stem: some for image, some in read_detections(path, index, index.splits['val'], classes).items()}
+def read(path, index, classes=None, order=('person', 'helmet')):
+    found = read_detections(path, index, index.splits['val'], classes, order)
+    return {image.stem: some for image, some in found.items()}
 
 
 def entries(images, labels, key='image_id'):
@@ -44,6 +45,7 @@ def entries(images, labels, key='image_id'):
     [
         (entries([6, 7], [5, 3]), None),  # the data's own ids
         (entries(['007', 'b.1'], [1, 0]), None),
+        (entries(['007', 'b.1'], ['1', '0']), None),
         (entries(['007.png', 'C:\\val\\b.1.png'], [2, 1], 'file_name'), None),
         (entries(['007', 'b.1'], [9, 4]), {4: 'person', 9: 'helmet'}),
         (
@@ -77,7 +79,7 @@ def test_yolo_files_with_their_own_class_list_and_another_splits_image(index, tm
         ('c.txt', '2 .5 .5 .5 .5 .5', 'class id 2 has no name'),
         ('x.txt', '0 .5 .5 .5 .5 .5', 'is missing'),
         ('d.txt', '0 .5 .5 .5 .5 .5', 'has nothing for the 3 images'),
-        ('a.json', json.dumps(entries(['007', 'c'], [1, 1])), 'do not show how they count'),
+        ('a.json', json.dumps(entries(['007', 'c'], [1, 1])), 'do not show which classes'),
         ('a.json', '[{"image_id": "c"}]', 'category_id'),
     ],
 )
@@ -85,6 +87,14 @@ def test_doubt_is_named(index, tmp_path, name, text, words):
     (tmp_path / name).write_text(text)
     with pytest.raises(UserError, match=words):
         read(tmp_path if name.endswith('txt') else tmp_path / name, index)
+
+
+def test_ids_are_not_guessed_where_the_data_has_no_numbering(index, tmp_path):
+    (tmp_path / 'c.txt').write_text('0 .5 .5 .5 .5 .5')
+    (tmp_path / 'a.json').write_text(json.dumps(entries(['007', 'c'], [1, 0])))
+    for path in (tmp_path, tmp_path / 'a.json'):
+        with pytest.raises(UserError, match='classes='):
+            read(path, index, order=())
 
 
 VALUES = st.recursive(st.none() | st.integers(-1, 7) | st.floats() | st.sampled_from(['c', '']), st.lists, max_leaves=5)

@@ -19,7 +19,10 @@ from mine_mm.monitor.sources import Source
 
 
 def main(model: str, data: Path) -> None:
-    index, inferencer = read_detection_data(data, classes=['person', 'helmet', 'no-helmet']), Inferencer(model, score_thr=0)
+    index, inferencer = (
+        read_detection_data(data, classes=['person', 'helmet', 'no-helmet']),
+        Inferencer(model, score_thr=0),
+    )
     camera, counts = Camera('', Source('file', '', ''), [model]), np.zeros(6, int)
     for record in index.splits['val']:
         (found,) = inferencer(record.image)
@@ -36,7 +39,14 @@ def main(model: str, data: Path) -> None:
         matches = box_iou(bare, flagged) >= 0.5
         is_known = ~without_helmet(bare.numpy(), true.boxes[true.labels == 2])
         right = min(int(matches.any(0).sum()), int(matches.any(1).sum()))
-        counts += [right, len(flagged), len(bare), sum(true.labels == 0), sum(is_known), sum(matches.any(1).numpy()[is_known])]
+        counts += [
+            right,
+            len(flagged),
+            len(bare),
+            sum(true.labels == 0),
+            sum(is_known),
+            sum(matches.any(1).numpy()[is_known]),
+        ]
     right, flagged_count, bare_count, people, known, known_found = counts.tolist()
     print(f'Of {people} people, {bare_count} have no labelled helmet. {flagged_count} are flagged, {right} rightly.')
     print(f'Precision {right / max(flagged_count, 1):.2f}, recall {right / max(bare_count, 1):.2f}')
