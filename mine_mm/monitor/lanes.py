@@ -91,13 +91,15 @@ class Lane:
         self.status.set('model_failed', bool(trouble), model=self.shared.name, detail=trouble)
 
     def _detect(self, frames: tuple[Frame, ...]) -> Detections:
-        """The last pass's detections hold while nothing has changed since."""
+        """The last pass's detections hold while nothing outside them has changed since."""
         seconds, image = frames[-1].seconds, frames[len(frames) // 2].image()
         small = [thumbnail(frame.image(), self.camera) for frame in frames[::2]] if self.camera.skip_still else []
         if self._last_pass and small:
             then, before, found = self._last_pass
             is_fresh = seconds - then + self.interval <= FULL_PASS_SECONDS + self.interval / 4
-            if is_fresh and found.image.shape == image.shape and not any(map(has_changed, before, small)):
+            known = found.boxes[found.scores >= self.threshold] / np.tile(found.image.shape[1::-1], 2)
+            changes = (has_changed(*pair, known) for pair in zip(before, small, strict=True))
+            if is_fresh and found.image.shape == image.shape and not any(changes):
                 return dataclasses.replace(found, image=image)
         result: Any = self.shared.model(self._fused(frames), score_thr=HELMET_SHARE * self.threshold)
         result.image, self._last_pass = image, (seconds, small, result)

@@ -21,9 +21,12 @@ def thumbnail(image: np.ndarray, camera: Camera) -> np.ndarray:
     return camera.without_ignored(cv2.resize(grey, size, interpolation=cv2.INTER_AREA))
 
 
-def has_changed(before: np.ndarray, after: np.ndarray) -> bool:
-    """In the dark, a smaller change counts."""
-    return int(np.count_nonzero(cv2.absdiff(before, after) > np.clip(before.mean() / 12, 2, 8))) >= 2
+def has_changed(before: np.ndarray, after: np.ndarray, known: np.ndarray) -> bool:
+    """Between two thumbnails, outside the boxes `known`, in shares of the frame. In the dark, less counts."""
+    differs = cv2.absdiff(before, after) > np.clip(before.mean() / 5, 2, 20)
+    for left, top, right, bottom in (known * np.tile(before.shape[::-1], 2)).round().astype(int):
+        differs[top:bottom, left:right] = False
+    return bool(differs.sum() >= 4)
 
 
 class PictureCheck:

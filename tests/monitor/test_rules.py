@@ -71,7 +71,7 @@ def test_zones_ignored_regions_and_sizes(watch, film, person, camera, alarms):
 
 
 def test_skipping_runs_the_network_once_a_second_and_at_each_change(watch, film):
-    source = film(10, lambda frame, t: with_person(frame, x=20 + round(10 * min(t, 7))) if t >= 5 else frame)
+    source = film(10, lambda frame, t: with_person(frame, x=round(50 * min(t, 7)) - 240) if t >= 5 else frame)
     runs = []
     for skip in (False, True):
         runs.append(run := watch(source=source, skip_still=skip))
