@@ -17,7 +17,7 @@ from mine_mm.data.images import read_image, write_image
 from mine_mm.demo.roadway import CLASSES, write_roadway_data
 from mine_mm.deploy.exporting import export
 from mine_mm.engine.checkpoint_model import CheckpointModel
-from mine_mm.engine.checkpoints import write_checkpoint
+from mine_mm.engine.checkpoints import CLASS_LAYER, write_checkpoint
 from mine_mm.enhancers import LIENet
 from mine_mm.runtime import ExportedModel
 
@@ -30,6 +30,8 @@ def export_ours(folder: Path) -> dict[str, ExportedModel]:
         f"_base_ = 'mine_mm::yolov8_hfe/{CONFIG}.py'\nmodel = dict(enhancer=dict(map_stride=8))\n", 'utf-8'
     )
     weights = build_model(str(config), {'model.bbox_head.num_classes': len(CLASSES)}).state_dict()
+    for key in filter(CLASS_LAYER.search, weights):  # or every point ties, just over the threshold
+        weights[key].fill_(-12 if key.endswith('bias') else 1e-3)
     write_checkpoint(dict(state_dict=weights, meta=dict(dataset_meta=dict(classes=CLASSES))), folder / 'model.pth')
     for precision, data in (('fp32', None), ('INT8', dict(root=str(folder / 'data')))):
         model = CheckpointModel(folder / 'model.pth', config=str(config))

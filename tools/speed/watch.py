@@ -15,7 +15,7 @@ from typing import Any
 import cv2
 import numpy as np
 import psutil
-from rtsp_server import RATE, Server, write_footage
+from rtsp_server import RATE, Server, find_server, write_footage
 
 from mine_mm.data.video import Video
 from mine_mm.monitor.monitor import Monitor
@@ -60,6 +60,8 @@ def measure(monitor: Monitor, seconds: float) -> None:
 
 
 def main(model: str, video: Path, cameras: int, seconds: float, skip: bool) -> None:
+    if not find_server():
+        raise SystemExit('mediamtx is not installed. Run `make .venv-rtsp`.')
     context = multiprocessing.get_context('spawn')
     ours, theirs = context.Pipe()
     with tempfile.TemporaryDirectory() as scratch:
