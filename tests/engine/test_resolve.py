@@ -2,11 +2,10 @@ import pytest
 from mmengine.config import Config
 
 from mine_mm.compat import config_root
-from mine_mm.engine.config_files import load_config
+from mine_mm.engine.config_files import load_config, packaged_configs
 from mine_mm.engine.placeholders import fill_placeholders
 from mine_mm.errors import UserError
 
-CONFIGS = sorted(path.stem for path in config_root().glob('*/*.py') if path.parent.name not in ('_base_', 'deploy'))
 CLASSES = ('worker', 'helmet', 'anchor bolt', 'lamp')
 
 
@@ -20,14 +19,14 @@ def resolve(mine_mm, scenes, tmp_path):
     return run
 
 
-@pytest.mark.parametrize('name', CONFIGS)
+@pytest.mark.parametrize('name', packaged_configs())
 def test_every_config_resolves_to_an_ordinary_one(resolve, faces, sequences, name):
     if 'smoke' in name:
         config = resolve(name, '--data', sequences)
-    elif any(word in name for word in ('pfvnet', 'deeplab', 'coal')):
+    elif any(word in name for word in ('pfvnet', 'deeplab', 'coal', 'dedust', 'paired')):
         config = resolve(name, '--data', faces, '--cfg-options', 'degradation.type=DustMistSynthesis')
     else:
-        config = resolve(name)
+        config = resolve(name, *['--classes', 'helmet'] * (name == 'shipped_workers'))
     assert '$' not in config.text.partition('\n')[2]
     assert 'runner_type' not in config
     splits = [config[f'{loop}_dataloader'].dataset.split for loop in ('train', 'val', 'test')]

@@ -145,8 +145,9 @@ def test_a_nan_loss_stops_the_run_and_keeps_the_last_good_checkpoint(train, monk
 def test_fine_tuning_on_other_classes_keeps_what_fits_and_says_what_did_not(train, stage_two, capsys):
     still = ['--cfg-options', 'optim_wrapper.optimizer.lr=0.0']
     assert train('--weights', stage_two / 'best.pth', '--classes', 'lamp', *still) == 0
-    assert '6 of another shape (bbox_head.class_branches.0.2.weight' in capsys.readouterr().out
+    assert 'not in the model (' in capsys.readouterr().out
     before, after = weights(stage_two / 'best.pth'), weights(train.folder / 'last.pth')
+    torch.testing.assert_close(*(each['bbox_head.class_branches.0.2.weight'][-1] for each in (before, after)))  # lamp
     for key in (
         'backbone.stem.conv.weight',
         'neck.top_down_fine.fuse.conv.weight',

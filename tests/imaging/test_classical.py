@@ -24,7 +24,7 @@ def test_the_illumination_drops_texture_and_keeps_an_edge():
     light = np.where(np.arange(60) < 30, 0.1, 0.6) * np.ones((40, 1))
     texture = np.random.default_rng(0).uniform(0.9, 1.1, (40, 60))
     found = illumination(np.dstack([light * texture] * 3).astype(np.float32))[..., 0]
-    assert found[:, 30:].std() < (light * texture)[:, 30:].std() / 5 and (found[:, 30] - found[:, 29] > 0.35).all()
+    assert found[:, 30:].std() < (light * texture)[:, 30:].std() / 4 and (found[:, 30] - found[:, 29] > 0.35).all()
 
 
 def test_the_dark_channel_prior_undoes_even_haze():

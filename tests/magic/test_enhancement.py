@@ -1,4 +1,5 @@
 import json
+from importlib.util import find_spec
 
 import numpy as np
 import pytest
@@ -8,6 +9,8 @@ from skimage.metrics import peak_signal_noise_ratio, structural_similarity
 from mine_mm.data.images import read_image, write_image
 from mine_mm.engine.checkpoints import open_checkpoint, stamp_of, weights_under
 from mine_mm.enhancers import LIENet
+
+BLIND = ['NIQE', 'BRISQUE'] if find_spec('brisque') else ['NIQE']
 
 
 @pytest.fixture
@@ -40,13 +43,13 @@ def test_scores_equal_scikit_images_on_8_bit_rgb_outputs(mine_mm, stage_one, pai
         )
         expected.append((peak_signal_noise_ratio(high, out), similarity))
     metrics = json.loads((tmp_path / 'out/metrics.json').read_text(encoding='utf-8'))['metrics']
-    assert list(metrics) == ['PSNR', 'SSIM', 'NIQE', 'input_PSNR']
+    assert list(metrics) == ['PSNR', 'SSIM', *BLIND, 'input_PSNR']
     assert (metrics['PSNR'], metrics['SSIM']) == pytest.approx(np.mean(expected, axis=0), abs=1e-4)
     assert (tmp_path / 'out/before_after.jpg').exists()
 
 
 def test_an_unpaired_folder_is_scored_by_niqe_alone(stage_one):
-    assert list(stamp_of(open_checkpoint(stage_one / 'best.pth'))['validation']) == ['NIQE', 'loss_pixels', 'val_loss']
+    assert list(stamp_of(open_checkpoint(stage_one / 'best.pth'))['validation']) == [*BLIND, 'loss_pixels', 'val_loss']
 
 
 def test_a_degradation_makes_pairs_of_clean_images(mine_mm, stage_one, pairs, tmp_path):

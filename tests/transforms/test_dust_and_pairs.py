@@ -56,8 +56,8 @@ def test_eddies_add_texture_to_a_share_of_the_pictures():
 
 
 def test_an_unknown_state_is_named():
-    with pytest.raises(UserError, match='fog'):
-        DustMistSynthesis('fog')
+    with pytest.raises(UserError, match='snow'):
+        DustMistSynthesis('snow')
 
 
 @pytest.mark.parametrize('size', [64, (300, 100)])

@@ -23,9 +23,10 @@ class YOLOv8TimmBackbone(BaseModule):
         import timm
 
         super().__init__(init_cfg)
-        self.body: Any = timm.create_model(name, features_only=True, out_indices=(2, 3, 4))
+        self.body = timm.create_model(name, features_only=True, out_indices=(2, 3, 4))
+        levels: Any = self.body.feature_info
         widths = get_scale(scale).level_channels
-        self.fits = nn.ModuleList(map(ConvBlock, self.body.feature_info.channels(), widths))
+        self.fits = nn.ModuleList(map(ConvBlock, levels.channels(), widths))
         self.sppf = SPPF(widths[-1])
 
     def init_weights(self) -> None:
