@@ -5,3 +5,5 @@ val_dataloader = test_dataloader = dict(dataset='$templates.test_set')
 train_pipeline, test_pipeline = '$templates.train_set.pipeline', '$templates.test_set.pipeline'
 param_scheduler = '$templates.schedule'
 train_cfg = dict(max_epochs=100, val_interval=5)
+optim_wrapper = dict(type='AmpOptimWrapper')
+custom_hooks = [dict(type='ChannelsLastHook')]

@@ -13,7 +13,6 @@ model = dict(
 train_cfg = dict(max_epochs=50, val_interval=10)
 train_dataloader = dict(batch_size=8, num_workers=0, persistent_workers=False)
 optim_wrapper = dict(
-    type='AmpOptimWrapper',
     optimizer=dict(type='AdamW', lr=2e-3, weight_decay=0.05),
     paramwise_cfg=dict(custom_keys=dict(backbone=dict(lr_mult=0.25))),
 )
@@ -22,6 +21,6 @@ param_scheduler = [
     dict(type='CosineAnnealingLR', eta_min_ratio=0.01),
 ]
 custom_hooks = [
-    dict(type='ChannelsLastHook'),
+    *_base_.custom_hooks,
     dict(type='EMAHook', ema_type='ExponentialMovingAverage', momentum=0.02, update_buffers=True),
 ]

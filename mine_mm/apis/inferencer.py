@@ -23,7 +23,9 @@ def _refuse(problem: Problem) -> None:
     raise BadFile(*problem)
 
 
-def open_model(model: str | os.PathLike, *, image_size: int | None = None, **settings: Any) -> Model:
+def open_model(
+    model: str | os.PathLike, *, image_size: int | None = None, exact: bool = False, **settings: Any
+) -> Model:
     path, given = model_path(model), [key for key, value in settings.items() if value]
     if is_classical(model):
         if given := given + ['image_size'] * bool(image_size):
@@ -32,7 +34,7 @@ def open_model(model: str | os.PathLike, *, image_size: int | None = None, **set
     if path.is_dir():
         if given:
             raise UserError(f'{path} is an export, so its {given[0]} is fixed. Leave that out, or name the checkpoint.')
-        return ExportedModel(path, image_size=image_size)
+        return ExportedModel(path, image_size=image_size, exact=exact)
     if not path.is_file():
         raise UserError(
             f'{path}: no such file or folder. Name a checkpoint, what `mine-mm export` wrote, or one of '
@@ -41,8 +43,10 @@ def open_model(model: str | os.PathLike, *, image_size: int | None = None, **set
     if not find_spec('torch'):
         raise UserError(f'{path} is a checkpoint, which needs the full install. Name an exported folder.')
     from mine_mm.engine.checkpoint_model import CheckpointModel
+    from mine_mm.engine.fast_models import fastest
 
-    return CheckpointModel(path, image_size=image_size, **settings)
+    checkpoint = CheckpointModel(path, image_size=image_size, **settings)
+    return checkpoint if exact else fastest(checkpoint)
 
 
 class Inferencer:
@@ -56,6 +60,7 @@ class Inferencer:
         config: The config of a checkpoint that carries none. It is run as code.
         enhancer: An enhancer's checkpoint or name, to put before a model that trained without it.
         device: A checkpoint's. By default, a GPU if there is one.
+        exact: Compute as `mine-mm test` does: in float32, padded as the config says. That is several times slower.
     """
 
     def __init__(
@@ -68,10 +73,13 @@ class Inferencer:
         config: str | None = None,
         enhancer: str | os.PathLike | None = None,
         device: str | None = None,
+        exact: bool = False,
     ) -> None:
         if score_thr is not None and not 0 <= score_thr <= 1:
             raise UserError(f'The score threshold is {score_thr}. Make it 0 to 1.')
-        self.model = open_model(model, image_size=image_size, config=config, enhancer=enhancer, device=device)
+        self.model = open_model(
+            model, image_size=image_size, exact=exact, config=config, enhancer=enhancer, device=device
+        )
         self.description = self.model.description
         self.score_thr = score_thr
         self.fusion = None if fused else self.description.fusion

@@ -46,6 +46,6 @@ class Method:
     def open(self) -> list[Model | None]:
         """The enhancer and the model. Another program's outputs have none."""
         return [
-            open_model(stage.source) if stage and not stage.is_outputs else None
+            open_model(stage.source, exact=True) if stage and not stage.is_outputs else None
             for stage in (self.enhancer, self.model)
         ]

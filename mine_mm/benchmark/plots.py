@@ -4,12 +4,12 @@ import statistics
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 from matplotlib.figure import Figure
 
 from mine_mm.data.records import printable
 
 from .table import Outcome, levels_of
-from .tallies import RECALLS
 
 MARKERS = 'osD^vP*X'
 
@@ -33,7 +33,9 @@ def precision_and_recall(outcomes: Sequence[Outcome], condition: str) -> Figure 
     axes.set(xlabel='recall', ylabel='precision', xlim=(0, 1), ylim=(0, 1.02), title='At IoU 0.5, over the classes')
     for place, outcome in enumerate(outcomes):
         if curve := outcome.first(condition).get('curve'):
-            (lines[outcome.name],) = axes.plot(RECALLS, curve, markevery=(place % 20, 20), **_style(place))
+            (lines[outcome.name],) = axes.plot(
+                np.linspace(0, 1, len(curve)), curve, markevery=(place % 20, 20), **_style(place)
+            )
     return _finished(figure, lines)
 
 

@@ -9,8 +9,6 @@ from mine_mm.data.records import DataIndex, LabelledImage, MaskedImage
 from mine_mm.errors import UserError
 from mine_mm.runtime import Detections, Segmentation
 
-RECALLS = np.linspace(0, 1, 101)
-
 
 def _labels_in(classes: Sequence[str], index: DataIndex) -> np.ndarray:
     """Where each of a model's classes stands among the data's, or -1."""
@@ -26,7 +24,7 @@ class DetectionTally:
         self.results: list[Any] = []
 
     def add(self, record: LabelledImage, found: Detections) -> None:
-        from mine_mm.det.scoring import ImageResult
+        from mine_mm.det.matching import ImageResult
 
         labels = _labels_in(found.classes, self.index)[found.labels]
         truth = (
@@ -38,15 +36,12 @@ class DetectionTally:
         self.results.append(ImageResult(str(record.image), *truth, *detections))
 
     def finish(self) -> dict[str, Any]:
-        """`metrics`, those of the `classes`, and the `curve`: their mean best precision at each of `RECALLS`."""
-        from mine_mm.det.scoring import score_classes, summarise
+        """`metrics`, those of the `classes`, and the `curve`: their mean best precision at recalls from 0 to 1."""
+        from mine_mm.det.scoring import precision_curve, score_classes, summarise
 
         classes = score_classes(self.results, self.index.classes)
-        present, curves = [scores for scores in classes if scores.num_objects], []
-        for scores in present:
-            precision, recall, _ = scores.at(scores.scores)
-            best = np.maximum.accumulate(np.append(precision, 0)[::-1])[::-1]
-            curves.append(best[np.searchsorted(recall, RECALLS)])
+        present = [scores for scores in classes if scores.num_objects]
+        curves = [precision_curve(scores.right, scores.num_objects) for scores in present]
         return dict(
             metrics=summarise(self.results, classes),
             classes={f'AP50 {scores.name}': float(scores.ap_by_iou[0]) for scores in present},

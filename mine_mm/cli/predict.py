@@ -19,6 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument('--save-labels', choices=['voc', 'yolo'], help='also write a data set, for a person to correct')
     parser.add_argument('--fused', action='store_true', help='for a fusing model: the inputs are fused already')
     parser.add_argument('--device', help="a checkpoint's, such as cpu or cuda:1")
+    parser.add_argument('--exact', action='store_true', help='compute as a test does, which is slower')
     options.add_model_options(parser)
 
 
@@ -41,7 +42,8 @@ def run(args: argparse.Namespace) -> int:
     found: dict[Any, None] = dict.fromkeys(expand(args.inputs, tell))
     files = [file for file in found if is_input or file in named or file.resolve() not in results_before]
     folder = OutputFolder(out, files, args.save_labels)
-    settings = {key: getattr(args, key) for key in ('score_thr', 'image_size', 'fused', 'config', 'enhancer', 'device')}
+    keys = 'score_thr', 'image_size', 'fused', 'config', 'enhancer', 'device', 'exact'
+    settings = {key: getattr(args, key) for key in keys}
     inferencer = Inferencer(args.model, **settings)
     if args.save_labels and inferencer.description.task != 'detection':
         raise UserError(f'--save-labels writes boxes, and {args.model} is not a detector. Leave it out.')

@@ -4,15 +4,14 @@ import inspect
 from typing import Any
 
 import torch
-from mmdeploy.core import FUNCTION_REWRITER
 
-
-def export_by_tracing(*args: Any, **kwargs: Any) -> Any:
-    """Stand in for ``torch.onnx.export`` while MMDeploy exports, and only then."""
-    return FUNCTION_REWRITER.get_context().origin_func(*args, **{'dynamo': False, **kwargs})
+BY_TRACING: dict[str, Any] = dict(dynamo=False) if 'dynamo' in inspect.signature(torch.onnx.export).parameters else {}
 
 
 def repair() -> None:
-    """Choose the tracing exporter on a torch that has two."""
-    if 'dynamo' in inspect.signature(torch.onnx.export).parameters:
-        FUNCTION_REWRITER.register_rewriter('torch.onnx.export')(export_by_tracing)
+    """Choose the tracing exporter while MMDeploy exports, and only then."""
+    from mmdeploy.core import FUNCTION_REWRITER
+
+    @FUNCTION_REWRITER.register_rewriter('torch.onnx.export')
+    def export_by_tracing(*args: Any, **kwargs: Any) -> Any:
+        return FUNCTION_REWRITER.get_context().origin_func(*args, **(BY_TRACING | kwargs))

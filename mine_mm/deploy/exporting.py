@@ -21,6 +21,7 @@ from mine_mm.engine.checkpoint_model import CheckpointModel
 from mine_mm.engine.console import console, say, track
 from mine_mm.engine.data_source import DataSource, read_source
 from mine_mm.engine.exported import write_training_facts
+from mine_mm.engine.shapes import fix_shape, has_one_shape, preprocessing_of
 from mine_mm.errors import UserError
 from mine_mm.runtime import ExportedModel
 from mine_mm.runtime.description import Description
@@ -28,7 +29,6 @@ from mine_mm.runtime.description import Description
 from .checking import check_export, checked_pictures, traced_picture
 from .graphs import ONNX_FILE, convert, require_backend, write_configs, write_onnx
 from .quantising import quantise, sample_pictures
-from .shapes import fix_shape, has_one_shape, preprocessing_of
 
 REPORTED = ('mAP50', 'mAP50-95', 'mIoU')
 
@@ -76,7 +76,7 @@ def export(
         about.write(folder)
         write_training_facts(model.checkpoint, folder)
         write_configs(model, deploy, folder)
-        exported = ExportedModel(folder, network=convert(deploy, folder))
+        exported = ExportedModel(folder, exact=True, network=convert(deploy, folder))
         say(f'Checked: {check_export(model, exported, pictures)}.')
         if dynamic and preprocessing.canvas:  # or the graph would have met only the traced shape
             steps, side = copy.deepcopy(model.steps), max(preprocessing.canvas)

@@ -8,8 +8,6 @@ from mmdeploy.core import FUNCTION_REWRITER
 from mmdeploy.mmcv.ops import multiclass_nms
 from torch import Tensor
 
-from mine_mm.det.yolov8.head import flatten_levels
-
 
 @FUNCTION_REWRITER.register_rewriter('mine_mm.det.yolov8.head.YOLOv8Head.predict_by_feat')
 def yolov8_head__predict_by_feat(
@@ -17,7 +15,7 @@ def yolov8_head__predict_by_feat(
 ) -> tuple[Tensor, Tensor]:
     """Boxes with their scores (B, K, 5) and labels (B, K). Only the best `nms_pre` points are decoded."""
     cfg, limits = cfg or self.test_cfg, get_post_processing_params(FUNCTION_REWRITER.get_context().cfg)
-    logits, side_logits, priors = flatten_levels(cls_scores), flatten_levels(bbox_preds), self.priors(cls_scores)
+    logits, side_logits, priors = self.flatten(cls_scores, bbox_preds)
     best = logits.amax(2).topk(min(cfg.nms_pre, limits.pre_top_k), dim=1)[1]  # (B, P)
 
     def pick(values: Tensor) -> Tensor:

@@ -8,8 +8,9 @@ import numpy as np
 from mmdet.registry import METRICS
 from mmengine.evaluator import BaseMetric
 
+from .matching import ImageResult
 from .report import write_report
-from .scoring import ImageResult, above, score_classes, summarise
+from .scoring import above, score_classes, summarise
 
 
 @METRICS.register_module()

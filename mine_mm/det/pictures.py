@@ -13,8 +13,7 @@ from mmengine.runner import Runner
 from mine_mm.data.images import read_image
 from mine_mm.engine.hooks.before_after import CELL_WIDTH, BeforeAfterHook, before_and_after
 from mine_mm.imaging.draw import draw_boxes, resize_within
-
-from .scoring import DEFAULT_THRESHOLD
+from mine_mm.runtime.description import DEFAULT_THRESHOLD
 
 
 def draw_objects(

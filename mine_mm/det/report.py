@@ -12,9 +12,10 @@ from mine_mm.data.images import read_image, write_image
 from mine_mm.engine.tables import show_table
 from mine_mm.imaging.draw import contact_sheet
 
+from .matching import ImageResult
 from .pictures import draw_objects
 from .plots import plot_confusion, plot_precision_recall
-from .scoring import ClassScores, ImageResult, best_threshold, confusions
+from .scoring import ClassScores, best_threshold, confusions
 
 NUM_WORST = 8
 

@@ -1,30 +1,16 @@
-"""Scoring detections. pycocotools does all the matching and gives the average precisions."""
+"""Scoring detections. The average precisions equal pycocotools'."""
 
-import contextlib
-import io
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-from pycocotools.coco import COCO
-from pycocotools.cocoeval import COCOeval
 
 from mine_mm.runtime.description import DEFAULT_THRESHOLD
 
-MOST_DETECTIONS = 100  # COCO's cap, for each image and class
+from .matching import UNMATCHED, ImageResult, match
 
-
-@dataclass(frozen=True)
-class ImageResult:
-    """What is true of an image and what was found in it. Boxes are xyxy, in source pixels."""
-
-    path: str
-    true_boxes: np.ndarray
-    true_labels: np.ndarray
-    crowd: np.ndarray
-    boxes: np.ndarray
-    labels: np.ndarray
-    scores: np.ndarray
+IOUS = np.linspace(0.5, 0.95, 10).tolist()
+RECALLS = np.linspace(0, 1, 101)
 
 
 @dataclass(frozen=True)
@@ -56,62 +42,24 @@ def best_threshold(classes: Sequence[ClassScores]) -> float:
     return float(candidates[sum(scores.at(candidates)[2] for scores in classes).argmax()])  # type: ignore[union-attr]
 
 
-def _as_coco(rows: list[tuple[int, int, np.ndarray, dict]], num_images: int, num_classes: int) -> COCO:
-    annotations = [
-        dict(id=number, image_id=image, category_id=int(label), bbox=[x1, y1, x2 - x1, y2 - y1], area=1, **extra)
-        for number, (image, label, box, extra) in enumerate(rows, start=1)
-        for x1, y1, x2, y2 in [box.tolist()]
-    ]
-    coco = COCO()
-    coco.dataset = dict(
-        images=[dict(id=image) for image in range(num_images)],
-        categories=[dict(id=label) for label in range(num_classes)],
-        annotations=annotations,
-    )
-    coco.createIndex()
-    return coco
-
-
-def _match(results: Sequence[ImageResult], num_classes: int, *, by_class: bool) -> COCOeval:
-    truths = [
-        (image, label, box, dict(iscrowd=int(crowd)))
-        for image, result in enumerate(results)
-        for label, box, crowd in zip(result.true_labels, result.true_boxes, result.crowd, strict=True)
-    ]
-    detections = [
-        (image, label, box, dict(score=float(score), iscrowd=0))
-        for image, result in enumerate(results)
-        for label, box, score in zip(result.labels, result.boxes, result.scores, strict=True)
-    ]
-    with contextlib.redirect_stdout(io.StringIO()):
-        evaluation = COCOeval(*(_as_coco(rows, len(results), num_classes) for rows in (truths, detections)), 'bbox')
-        evaluation.params.areaRng, evaluation.params.areaRngLbl = [[0, np.inf]], ['all']
-        evaluation.params.maxDets = [MOST_DETECTIONS * (1 if by_class else num_classes)]
-        if not by_class:
-            evaluation.params.useCats, evaluation.params.iouThrs = 0, np.array([0.5])
-        evaluation.evaluate()
-        if by_class:
-            evaluation.accumulate()
-    return evaluation
+def precision_curve(right: np.ndarray, num_objects: int) -> np.ndarray:
+    """The best precision at or past each of `RECALLS`, from whether each detection is right, best first."""
+    hits = right.cumsum()
+    best = np.maximum.accumulate(np.append(hits / np.arange(1, len(hits) + 1), 0)[::-1])[::-1]
+    return best[np.searchsorted(hits / num_objects, RECALLS)]
 
 
 def score_classes(results: Sequence[ImageResult], names: Sequence[str]) -> list[ClassScores]:
-    evaluation = _match(results, len(names), by_class=True)
-    classes = []
+    matches = match(results, IOUS, by_class=True)
+    ranked = np.argsort(-matches.scores, kind='stable')
+    labels, classes = matches.labels[ranked], []
     for label, name in enumerate(names):
-        images = [image for image in evaluation.evalImgs[label * len(results) : (label + 1) * len(results)] if image]
-        detections = [
-            (score, match > 0)
-            for image in images
-            for score, match, ignored in zip(
-                image['dtScores'], image['dtMatches'][0], image['dtIgnore'][0], strict=True
-            )
-            if not ignored
-        ]
-        scores, right = np.array(sorted(detections, reverse=True), float).reshape(-1, 2).T
-        num_objects = sum(int((image['gtIgnore'] == 0).sum()) for image in images)
-        ap_by_iou = evaluation.eval['precision'][:, :, label, 0, 0].mean(1) if num_objects else np.full(10, np.nan)
-        classes.append(ClassScores(name, num_objects, ap_by_iou, scores, right.astype(bool)))
+        own = ranked[labels == label]
+        count = int(((matches.true_labels == label) & ~matches.crowd).sum())
+        scored = ~matches.ignored[:, own]
+        right = [objects[kept] != UNMATCHED for objects, kept in zip(matches.objects[:, own], scored, strict=True)]
+        ap_by_iou = np.array([precision_curve(each, count).mean() if count else np.nan for each in right])
+        classes.append(ClassScores(name, count, ap_by_iou, matches.scores[own[scored[0]]].astype(float), right[0]))
     return classes
 
 
@@ -142,15 +90,9 @@ def confusions(results: Sequence[ImageResult], num_classes: int) -> list[tuple[i
 
     The label `num_classes` is the background: a miss on the side of what was found, a false alarm on the other.
     """
-    evaluation = _match(results, num_classes, by_class=False)
-    truths, detections = evaluation.cocoGt.anns, evaluation.cocoDt.anns
-    rows = []
-    for image in filter(None, evaluation.evalImgs):
-        for found, match, ignored in zip(image['dtIds'], image['dtMatches'][0], image['dtIgnore'][0], strict=True):
-            if not ignored:
-                true_label = truths[int(match)]['category_id'] if match else num_classes
-                rows.append((image['image_id'], true_label, detections[found]['category_id']))
-        for true, match, ignored in zip(image['gtIds'], image['gtMatches'][0], image['gtIgnore'], strict=True):
-            if not (match or ignored):
-                rows.append((image['image_id'], truths[true]['category_id'], num_classes))
-    return rows
+    matches = match(results, IOUS[:1], by_class=False)
+    taken_for = np.append(matches.true_labels, num_classes)[matches.objects[0]]
+    found = np.column_stack([matches.images, taken_for, matches.labels])[~matches.ignored[0]]
+    missed = np.setdiff1d(np.flatnonzero(~matches.crowd), matches.objects[0])
+    misses = np.column_stack([matches.true_images, matches.true_labels, np.full(len(matches.crowd), num_classes)])
+    return list(map(tuple, np.concatenate([found, misses[missed]]).tolist()))

@@ -102,7 +102,7 @@ class CheckpointModel(Model):
         return self.network.data_preprocessor(pseudo_collate([sample]), False)
 
     @torch.no_grad()
-    def detect(self, bgr: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    def detect(self, bgr: np.ndarray, score_thr: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         found = self.network(**self.batch(bgr), mode='predict')[0].pred_instances.cpu().numpy()
         return found.bboxes, found.scores, found.labels
 

@@ -53,7 +53,7 @@ def replacing(path: Path) -> Iterator[Path]:
 
 def write_checkpoint(checkpoint: dict, path: str | Path) -> None:
     buffer = io.BytesIO()  # torch would report a full disk as a RuntimeError that hides the cause
-    torch.save({**checkpoint, 'meta': {**checkpoint.get('meta', {}), 'mine_mm': stamp()}}, buffer)
+    torch.save({**checkpoint, 'meta': {'mine_mm': stamp(), **checkpoint.get('meta', {})}}, buffer)
     with replacing(Path(path)) as partial:
         partial.write_bytes(buffer.getbuffer())
 

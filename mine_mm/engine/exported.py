@@ -54,7 +54,7 @@ class ExportedHost(BaseModel):
 
     def __init__(self, folder: str, image_size: int | None = None) -> None:
         super().__init__()
-        self.exported = ExportedModel(folder, image_size=image_size)
+        self.exported = ExportedModel(folder, image_size=image_size, exact=True)
         self.anchor = torch.nn.Parameter(torch.zeros(()))  # several processes cannot wrap a model without weights
 
     def forward(self, inputs: list[torch.Tensor], data_samples: list[Any], mode: str = 'predict') -> list[Any]:

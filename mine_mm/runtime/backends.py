@@ -1,7 +1,9 @@
 """Opening an exported graph on its back end."""
 
 from collections.abc import Callable
+from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -13,33 +15,61 @@ Network = Callable[[np.ndarray], list[np.ndarray]]
 GRAPH_FILES = {'onnxruntime': 'end2end.onnx', 'openvino': 'end2end.xml', 'tensorrt': 'end2end.engine'}
 
 
-def _onnxruntime(file: Path) -> Network:
+def _onnxruntime(graph: Path | bytes, exact: bool) -> Network:
     import onnxruntime
 
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
-    options.log_severity_level = 3
-    options.add_session_config_entry('session.intra_op.allow_spinning', '0')  # OpenCV needs the cores in between
-    session = onnxruntime.InferenceSession(str(file), options, providers=['CPUExecutionProvider'])
+    options.log_severity_level = 4
+    options.add_session_config_entry('session.force_spinning_stop', '1')  # OpenCV needs the cores between two runs
+    session = onnxruntime.InferenceSession(graph, options, providers=['CPUExecutionProvider'])
     return lambda batch: session.run(None, {'input': batch})
 
 
-def _openvino(file: Path) -> Network:
+def _openvino(graph: Path | bytes, exact: bool) -> Network:
+    """Unless `exact`, the host runs in bfloat16 where the processor has it. OpenVINO keeps box decoding in float32.
+
+    An enhancer tells grey levels apart that bfloat16 does not, so it is cut off, and runs as a graph of its own.
+    """
     telemetry.repair()
     import openvino
 
-    settings = {'INFERENCE_PRECISION_HINT': 'f32'}  # its default, bfloat16, moves boxes by pixels
-    request = openvino.Core().compile_model(file, 'CPU', settings).create_infer_request()
-    return lambda batch: list(request.infer([batch], share_inputs=True).to_tuple())
+    core = openvino.Core()
+
+    def compiled(model: Any, precision: str) -> Callable[..., list[np.ndarray]]:
+        request = core.compile_model(model, 'CPU', {'INFERENCE_PRECISION_HINT': precision}).create_infer_request()
+        return lambda *inputs: list(request.infer(inputs, share_inputs=True).to_tuple())
+
+    whole = core.read_model(graph)
+    if exact or 'BF16' not in core.get_property('CPU', 'OPTIMIZATION_CAPABILITIES'):
+        return compiled(whole, 'f32')
+    convolutions = [step for step in whole.get_ordered_ops() if step.get_type_name() == 'Convolution']
+    first = next(step for step in convolutions if '/enhancer/' not in step.friendly_name)
+    if first is convolutions[0]:
+        return compiled(whole, 'bf16')
+    enhanced = first.input_value(0)
+    cut = openvino.op.Parameter(enhanced.get_element_type(), enhanced.get_partial_shape())
+    for reader in enhanced.get_target_inputs():
+        reader.replace_source_output(cut.output(0))
+    host = compiled(openvino.Model(whole.get_results(), [cut, *whole.get_parameters()]), 'bf16')
+    enhancer = compiled(openvino.Model([enhanced], whole.get_parameters()), 'f32')
+    return lambda batch: host(*enhancer(batch), batch)
 
 
-def open_network(folder: Path, backend: str | None) -> Network:
-    openers = {'onnxruntime': _onnxruntime, 'openvino': _openvino}
-    if backend not in openers:
-        raise UserError(f"{folder} is for {backend}. Run it with MMDeploy's SDK, or export for {' or '.join(openers)}.")
+OPENERS = {'onnxruntime': _onnxruntime, 'openvino': _openvino}
+
+
+def open_onnx(graph: bytes) -> Network:
+    """On the fastest back end that is installed."""
+    return OPENERS['openvino' if find_spec('openvino') else 'onnxruntime'](graph, False)
+
+
+def open_network(folder: Path, backend: str | None, *, exact: bool) -> Network:
+    if backend not in OPENERS:
+        raise UserError(f"{folder} is for {backend}. Run it with MMDeploy's SDK, or export for {' or '.join(OPENERS)}.")
     file = folder / GRAPH_FILES[backend]
     try:
-        return openers[backend](file)
+        return OPENERS[backend](file, exact)
     except ImportError:
         raise UserError(f'{folder} runs on {backend}, which is not installed. Run `pip install {backend}`.') from None
     except Exception as error:  # each back end raises types of its own

@@ -13,8 +13,8 @@ class Model:
 
     description: Description
 
-    def detect(self, bgr: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Boxes in the picture's pixels, scores and labels."""
+    def detect(self, bgr: np.ndarray, score_thr: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Boxes in the picture's pixels, scores and labels. Those under `score_thr` may be left out."""
         raise NotImplementedError
 
     def segment(self, bgr: np.ndarray) -> np.ndarray:
@@ -35,9 +35,10 @@ class Model:
         if about.task == 'segmentation':
             mask = self.segment(picture).astype(np.uint8)
             return Segmentation(image=bgr, classes=about.classes, mask=mask, contact=about.contact)
-        boxes, scores, labels = self.detect(picture)
+        score_thr = about.threshold or 0 if score_thr is None else score_thr
+        boxes, scores, labels = self.detect(picture, score_thr)
         boxes = boxes.clip(0, np.tile(bgr.shape[1::-1], 2)).astype(np.float32)
-        is_kept = (scores >= (about.threshold or 0 if score_thr is None else score_thr)) & (scores > 0)
+        is_kept = (scores >= score_thr) & (scores > 0)
         order = np.argsort(-scores, kind='stable')
         order = order[(is_kept & (boxes[:, 2:] > boxes[:, :2]).all(1))[order]]
         return Detections(

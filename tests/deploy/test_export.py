@@ -16,8 +16,8 @@ from mine_mm.apis import Inferencer
 from mine_mm.compat import config_root
 from mine_mm.data.images import write_image
 from mine_mm.deploy.checking import check_export, checked_pictures
-from mine_mm.deploy.shapes import preprocessing_of
 from mine_mm.engine.checkpoint_model import CheckpointModel
+from mine_mm.engine.shapes import preprocessing_of
 from mine_mm.engine.testing import test as run_test
 from mine_mm.errors import UserError
 

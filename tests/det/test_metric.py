@@ -37,7 +37,7 @@ def report(folder):
     return json.loads((folder / 'metrics.json').read_text(encoding='utf-8'))['classes']
 
 
-@pytest.mark.parametrize('seed', range(3))
+@pytest.mark.parametrize('seed', range(12))
 def test_average_precisions_equal_pycocotools(seed, tmp_path):
     rng = np.random.default_rng(seed)
 
@@ -50,7 +50,9 @@ def test_average_precisions_equal_pycocotools(seed, tmp_path):
     images = []
     for number in range(12):
         true, crowd = boxes(rng.integers(6)), boxes(number % 2)
-        found = near(true * 2 + crowd) + boxes(400 if number == 0 else 3)
+        true += near(true[:2]) + true[:1]  # rivals for one detection, and a tie between them
+        crowd += near(true[-1:])
+        found = near(true * 2 + crowd) + boxes(400 if number == 0 else number % 4)
         images.append((true, crowd, [[*row, int(rng.integers(1, 64)) / 64] for row in found]))  # scores tie often
     metrics = metric_of(images, ('a', 'b', 'c', 'absent'), tmp_path).evaluate(12)
 

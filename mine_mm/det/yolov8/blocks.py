@@ -7,7 +7,7 @@ from torch import Tensor, nn
 
 
 class ConvBlock(ConvModule):
-    """Convolution, batch norm and SiLU, padded to keep the size."""
+    """Convolution, batch norm and SiLU, padded so that only the stride changes the size."""
 
     def __init__(
         self,
@@ -24,7 +24,7 @@ class ConvBlock(ConvModule):
             out_channels,
             kernel_size,
             stride=stride,
-            padding=kernel_size // 2,
+            padding=(kernel_size - stride + 1) // 2,
             groups=groups,
             norm_cfg=dict(type='BN', eps=1e-3, momentum=0.03),
             act_cfg=dict(type='SiLU') if activate else None,

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import torch
 import torch.nn.functional as F
+from mmcv.ops import batched_nms
 from mmdet.models.dense_heads.base_dense_head import BaseDenseHead
 from mmdet.models.losses.gfocal_loss import distribution_focal_loss
 from mmdet.models.utils import filter_scores_and_topk
@@ -30,7 +31,7 @@ def _output(in_channels: int, out_channels: int, *, bias: float) -> nn.Conv2d:
     return output
 
 
-def flatten_levels(maps: Sequence[Tensor]) -> Tensor:
+def _flatten_levels(maps: Sequence[Tensor]) -> Tensor:
     return torch.cat([level.permute(0, 2, 3, 1).flatten(1, 2) for level in maps], dim=1).float()  # (B, A, C)
 
 
@@ -59,8 +60,7 @@ class YOLOv8Head(BaseDenseHead):
         self.assigner = TASK_UTILS.build(train_cfg['assigner'] if train_cfg else dict(type='YOLOv8Assigner'))
 
         channels = get_scale(scale).level_channels
-        box_hidden = max(channels[0] // 4, 4 * NUM_BINS)
-        class_hidden = max(channels[0], min(num_classes, 100))
+        box_hidden, class_hidden = self.hidden_widths(channels[0])
         self.box_branches = nn.ModuleList(
             nn.Sequential(*self.box_layers(width, box_hidden), _output(box_hidden, 4 * NUM_BINS, bias=1.0))
             for width in channels
@@ -73,6 +73,10 @@ class YOLOv8Head(BaseDenseHead):
             for width, stride in zip(channels, STRIDES, strict=True)
         )
         self.bins = nn.Parameter(torch.arange(NUM_BINS, dtype=torch.float), requires_grad=False)
+
+    def hidden_widths(self, finest: int) -> tuple[int, int]:
+        """Of the box branch and of the class branch, given the channels of the finest level."""
+        return max(finest // 4, 4 * NUM_BINS), max(finest, min(self.num_classes, 100))
 
     def box_layers(self, in_channels: int, hidden: int) -> list[nn.Module]:
         return [ConvBlock(in_channels, hidden, 3), ConvBlock(hidden, hidden, 3)]
@@ -97,6 +101,10 @@ class YOLOv8Head(BaseDenseHead):
             levels.append(torch.stack([x, y, torch.ones_like(x)], dim=2).flatten(0, 1) * stride)
         return torch.cat(levels)
 
+    def flatten(self, cls_scores: Sequence[Tensor], bbox_preds: Sequence[Tensor]) -> tuple[Tensor, Tensor, Tensor]:
+        """The logits (B, A, classes), side logits (B, A, 64) and priors of all levels' points."""
+        return _flatten_levels(cls_scores), _flatten_levels(bbox_preds), self.priors(cls_scores)
+
     def decode(self, side_logits: Tensor, priors: Tensor) -> Tensor:
         """Side logits (..., 64) to xyxy boxes in input pixels: each distance is its distribution's mean."""
         distances = (side_logits.unflatten(-1, (4, NUM_BINS)).softmax(-1) * self.bins).sum(-1)
@@ -111,7 +119,7 @@ class YOLOv8Head(BaseDenseHead):
         batch_gt_instances_ignore: Sequence[InstanceData] | None = None,
     ) -> dict[str, Tensor]:
         """BCE, CIoU and distribution focal loss, each over the sum of target scores, times the batch size."""
-        logits, side_logits, priors = flatten_levels(cls_scores), flatten_levels(bbox_preds), self.priors(cls_scores)
+        logits, side_logits, priors = self.flatten(cls_scores, bbox_preds)
         objects = Objects(
             torch.cat([torch.full_like(truth.labels, image) for image, truth in enumerate(batch_gt_instances)]),
             torch.cat([truth.labels for truth in batch_gt_instances]),
@@ -137,6 +145,17 @@ class YOLOv8Head(BaseDenseHead):
             loss_dfl=self.distribution_weight * factor * (distribution.view(-1, 4).mean(1) * weight).sum(),
         )
 
+    def find(
+        self, logits: Tensor, side_logits: Tensor, priors: Tensor, cfg: ConfigDict, cut: float, with_nms: bool = True
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        """One image's boxes in input pixels, scores and labels. Only the points that score over `cut` are decoded."""
+        scores, labels, point, _ = filter_scores_and_topk(logits.sigmoid(), cut, cfg.nms_pre)
+        boxes = self.decode(side_logits[point], priors[point])
+        if not (with_nms and len(boxes)):
+            return boxes, scores, labels
+        kept, order = (each[: cfg.max_per_img] for each in batched_nms(boxes, scores, labels, cfg.nms))
+        return boxes[order], kept[:, 4], labels[order]
+
     def predict_by_feat(
         self,
         cls_scores: Sequence[Tensor],
@@ -146,18 +165,15 @@ class YOLOv8Head(BaseDenseHead):
         rescale: bool = False,
         with_nms: bool = True,
     ) -> list[InstanceData]:
-        """Detections for each image. Only the points that pass the threshold are decoded."""
         cfg = cfg or self.test_cfg
         assert cfg is not None, 'the detector needs a test_cfg'
-        priors = self.priors(cls_scores)
+        *maps, priors = self.flatten(cls_scores, bbox_preds)
         results = []
-        for logits, side_logits, meta in zip(
-            flatten_levels(cls_scores), flatten_levels(bbox_preds), batch_img_metas, strict=True
-        ):
-            scores, labels, point, _ = filter_scores_and_topk(logits.sigmoid(), cfg.score_thr, cfg.nms_pre)
-            found = InstanceData(bboxes=self.decode(side_logits[point], priors[point]), scores=scores, labels=labels)
-            found = self._bbox_post_process(found, cfg, rescale=rescale, with_nms=with_nms, img_meta=meta)
+        for logits, side_logits, meta in zip(*maps, batch_img_metas, strict=True):
+            boxes, scores, labels = self.find(logits, side_logits, priors, cfg, cfg.score_thr, with_nms)
             height, width = meta['ori_shape' if rescale else 'img_shape'][:2]
-            found.bboxes = found.bboxes.clamp(min=0).minimum(scores.new_tensor([width, height, width, height]))
-            results.append(found[(found.bboxes[:, 2:] > found.bboxes[:, :2]).all(1)])
+            boxes = boxes / boxes.new_tensor(meta['scale_factor']).repeat(2) if rescale else boxes
+            boxes = boxes.clamp(min=0).minimum(boxes.new_tensor([width, height, width, height]))
+            has_area = (boxes[:, 2:] - boxes[:, :2] > max(cfg.get('min_bbox_size', 0), 0)).all(1)
+            results.append(InstanceData(bboxes=boxes[has_area], scores=scores[has_area], labels=labels[has_area]))
         return results

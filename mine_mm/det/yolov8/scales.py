@@ -25,7 +25,12 @@ class Scale(NamedTuple):
         return [self.channels(full) for full in (256, 512, 1024)]
 
 
-SCALES = {'n': Scale(0.33, 0.25, 1024), 's': Scale(0.33, 0.5, 1024), 'm': Scale(0.67, 0.75, 768)}
+SCALES = {
+    't': Scale(0.33, 0.1875, 768),
+    'n': Scale(0.33, 0.25, 1024),
+    's': Scale(0.33, 0.5, 1024),
+    'm': Scale(0.67, 0.75, 768),
+}
 
 
 def get_scale(name: str) -> Scale:

@@ -1,13 +1,14 @@
-"""A checkpoint's test pipeline and data preprocessor, as the `Preprocessing` that an exported folder states."""
+"""A checkpoint's test pipeline and data preprocessor, as the `Preprocessing` that needs no toolbox."""
 
 from typing import Any
 
 import numpy as np
 
-from mine_mm.engine.attachment import gives_rgb
-from mine_mm.engine.checkpoint_model import CheckpointModel
 from mine_mm.errors import UserError
 from mine_mm.runtime.preprocessing import Preprocessing
+
+from .attachment import gives_rgb
+from .checkpoint_model import CheckpointModel
 
 
 def fix_shape(model: CheckpointModel, shape: tuple[int, int]) -> None:
@@ -22,7 +23,7 @@ def _with_resize(steps: list[dict], shape: tuple[int, int]) -> list[dict]:
     return [dict(type='Resize', scale=shape, keep_ratio=False), *steps] if steps else []
 
 
-def preprocessing_of(model: CheckpointModel, shape: tuple[int, int] | None) -> Preprocessing:
+def preprocessing_of(model: CheckpointModel, shape: tuple[int, int] | None = None) -> Preprocessing:
     if model.description.task == 'enhancement':
         return Preprocessing(size=shape, keep_ratio=False)
     host = model.network.data_preprocessor

@@ -1,0 +1,52 @@
+"""Our side of each comparison, through the interfaces that users call."""
+
+import itertools
+import json
+from pathlib import Path
+from typing import Any
+
+from contender import repeat, tick
+
+from mine_mm.apis import Inferencer
+from mine_mm.cli.main import main
+from mine_mm.data.images import read_image
+
+
+def command(*words: str) -> None:
+    if code := main(words):
+        raise SystemExit(code)
+
+
+def save_untrained(name: str, overrides: dict[str, Any], out: str) -> None:
+    """A checkpoint with COCO's number of classes, as an untrained peer has."""
+    from timing import build_model
+
+    from mine_mm.engine.checkpoints import stamp, write_checkpoint
+    from mine_mm.engine.config_files import load_config
+    from mine_mm.engine.resolve import resolve_components
+
+    resolve_components(config := load_config(name, overrides))
+    meta = dict(dataset_meta=dict(classes=list(map(str, range(80)))), mine_mm=stamp(config=config.to_dict()))
+    write_checkpoint(dict(state_dict=build_model(name, overrides).state_dict(), meta=meta), out)
+
+
+def predict(model: str, files: list[str], exact: bool = False) -> None:
+    inferencer, pictures = Inferencer(model, score_thr=0.25, exact=exact), itertools.cycle(map(read_image, files))
+    repeat(lambda: inferencer(next(pictures)))
+
+
+def write_detections(model: str, files: list[str], exact: bool = False) -> None:
+    """As the peers' function of this name."""
+    results: Any = Inferencer(model, score_thr=0.001, exact=exact).stream(files)
+    rows = [
+        [[*box, score, int(label)] for (_, score, box), label in zip(found, found.labels, strict=True)]
+        for found in results
+    ]
+    Path('detections.json').write_text(json.dumps(rows), encoding='utf-8')
+
+
+def find_smoke(model: str, video: str) -> None:
+    inferencer = Inferencer(model)
+    while True:
+        for _ in inferencer.stream(video):
+            tick()

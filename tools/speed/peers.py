@@ -1,0 +1,113 @@
+"""What a user could assemble instead, on Ultralytics. It runs in the peer's environment, with all the cores."""
+
+import itertools
+import json
+import os
+import shutil
+from collections import deque
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+import torch
+from contender import repeat, tick
+from torch import nn
+from ultralytics import YOLO
+from ultralytics.utils import torch_utils
+
+torch_utils.NUM_THREADS = int(os.environ['OMP_NUM_THREADS'])
+
+
+def train(name: str, data: str) -> None:
+    """The protocol's recipe: its defaults, with images cached and a step for each batch."""
+    settings = dict(imgsz=320, batch=16, nbs=16, epochs=30, cache=True, pretrained=False, val=False, plots=False)
+    model = YOLO(f'{name}.yaml')
+    model.train(data=data, project=str(Path('runs').absolute()), name=name, exist_ok=True, **settings)
+    shutil.copy(f'runs/{name}/weights/last.pt', f'{name}.pt')
+
+
+def save_untrained(name: str) -> None:
+    YOLO(f'{name}.yaml').save(f'{name}.pt')
+
+
+def export(weights: str, backend: str, size: list[int], data: str | None, out: str) -> None:
+    settings = dict(int8=True, data=data, split='train', fraction=0.1) if data else {}
+    shutil.move(YOLO(weights).export(format=backend, imgsz=size, **settings), out)
+
+
+def _detector(model: str, size: int | list[int], **settings: Any) -> Callable[[np.ndarray], Any]:
+    detector = YOLO(model, task='detect')
+    return lambda picture: detector(picture, imgsz=size, verbose=False, **settings)[0].boxes.data
+
+
+def predict(model: str, size: int | list[int], files: list[str]) -> None:
+    detect, pictures = _detector(model, size), itertools.cycle(map(cv2.imread, files))
+    repeat(lambda: detect(next(pictures)))  # type: ignore[arg-type]
+
+
+def write_detections(model: str, size: int, files: list[str]) -> None:
+    """To `detections.json`: for each file, rows of a box, its score and its class."""
+    detect = _detector(model, size, conf=0.001)
+    rows = [detect(cv2.imread(file)).tolist() for file in files]  # type: ignore[arg-type]
+    Path('detections.json').write_text(json.dumps(rows), encoding='utf-8')
+
+
+class ZeroDCE(nn.Module):
+    """As its paper describes it: seven convolutions at the picture's size, and eight passes of the curve."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        widths = [(3, 32), (32, 32), (32, 32), (32, 32), (64, 32), (64, 32), (64, 24)]
+        self.layers = nn.ModuleList(nn.Conv2d(*pair, 3, padding=1) for pair in widths)
+
+    def forward(self, image: torch.Tensor) -> torch.Tensor:
+        maps = [image]
+        for number, layer in enumerate(self.layers):
+            x = layer(maps[-1] if number < 4 else torch.cat([maps[7 - number], maps[-1]], 1))
+            maps.append(x.relu() if number < 6 else x.tanh())
+        for strength in maps[-1].split(3, 1):
+            image = image + strength * image * (1 - image)
+        return image
+
+
+@torch.no_grad()
+def enhance_and_predict(model: str, size: list[int], file: str, precision: str | None) -> None:
+    """Zero-DCE works at the detector's input size: on torch, or with a `precision` on OpenVINO."""
+    detect, frame, enhancer = _detector(model, size), cv2.imread(file), ZeroDCE().eval()
+
+    def prepared() -> np.ndarray:
+        return cv2.dnn.blobFromImage(frame, 1 / 255, size[::-1], swapRB=True)  # type: ignore[arg-type]
+
+    def enhance(batch: np.ndarray) -> np.ndarray:
+        return compiled(batch)[0] if precision else enhancer(torch.from_numpy(batch)).numpy()
+
+    if precision:
+        import nncf
+        import openvino
+
+        graph = openvino.convert_model(enhancer, example_input=torch.from_numpy(prepared()), input=[1, 3, *size])
+        compiled = openvino.compile_model(
+            nncf.quantize(graph, nncf.Dataset([prepared()])) if precision == 'int8' else graph, 'CPU'
+        )
+    repeat(lambda: detect(cv2.merge([cv2.convertScaleAbs(plane, alpha=255) for plane in enhance(prepared())[0, ::-1]])))
+
+
+def _frames(video: str) -> Iterator[np.ndarray]:
+    while capture := cv2.VideoCapture(video):
+        while (frame := capture.read()[1]) is not None:
+            yield frame
+
+
+def find_smoke(model: str, video: str) -> None:
+    """The paper's fusion in NumPy, then the detector."""
+    detect, window = _detector(model, 640), deque(maxlen=5)  # type: ignore[var-annotated]
+    for frame in _frames(video):
+        window.append(frame.astype(np.int16))
+        if len(window) == 5:
+            total = window[2].copy()
+            for earlier, later in itertools.combinations(window, 2):
+                total += np.abs(later - earlier)
+            detect(total.clip(0, 255).astype(np.uint8))
+            tick()
