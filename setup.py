@@ -1,4 +1,4 @@
-"""Packaging. A wheel carries configs and tools in ``mine_mm/.mim``, where OpenMMLab packages keep theirs."""
+"""Packaging. A wheel carries configs, tools and the model index in ``mine_mm/.mim``, as OpenMMLab's packages do."""
 
 import runpy
 import shutil
@@ -19,12 +19,15 @@ class BuildWithConfigs(build_py):
         shutil.rmtree(mim, ignore_errors=True)
         for folder in ('configs', 'tools'):
             shutil.copytree(ROOT / folder, mim / folder, ignore=shutil.ignore_patterns('__pycache__'))
+        shutil.copy(ROOT / 'model-index.yml', mim)
 
 
 setup(
     name='mine_mm',
     version=runpy.run_path(str(ROOT / 'mine_mm' / '__init__.py'))['__version__'],
     description='Computer vision for underground coal mines, as an OpenMMLab extension',
+    long_description=(ROOT / 'README.md').read_text(encoding='utf-8'),
+    long_description_content_type='text/markdown',
     license='Apache-2.0',
     python_requires='>=3.10',
     packages=find_packages(include=['mine_mm', 'mine_mm.*']),

@@ -7,6 +7,7 @@ from importlib.metadata import PathDistribution
 from pathlib import Path
 
 import pytest
+import yaml
 
 ROOT = Path(__file__).parents[1]
 
@@ -16,7 +17,8 @@ def checkout(tmp_path):
     """A copy of what a clone holds."""
     for name in ('mine_mm', 'configs', 'tools'):
         shutil.copytree(ROOT / name, tmp_path / 'clone' / name, ignore=shutil.ignore_patterns('__pycache__'))
-    for file in [*ROOT.glob('requirements*.txt'), ROOT / 'setup.py', ROOT / 'pyproject.toml', ROOT / 'Makefile']:
+    names = 'setup.py', 'pyproject.toml', 'Makefile', 'README.md', 'model-index.yml'
+    for file in [*ROOT.glob('requirements*.txt'), *(ROOT / name for name in names)]:
         shutil.copy(file, tmp_path / 'clone')
     return tmp_path / 'clone'
 
@@ -39,6 +41,12 @@ def test_a_wheel_carries_its_configs_and_leaves_mmcv_alone(checkout, tmp_path):
         path.relative_to(checkout / 'configs') for path in (checkout / 'configs').rglob('*.py')
     }
     assert (site / 'mine_mm/.mim/tools/train.py').is_file()
+    metafiles = yaml.safe_load((configs.parent / 'model-index.yml').read_bytes())['Import']
+    documents = [yaml.safe_load((configs.parent / name).read_bytes()) for name in metafiles]
+    assert all((configs.parent / each['Collections'][0]['README']).is_file() for each in documents)
+    listed = [(model['Name'], configs.parent / model['Config']) for each in documents for model in each['Models']]
+    helpers = '_base_', 'benchmarks', 'demo', 'deploy'
+    assert sorted(listed) == sorted((f.stem, f) for f in configs.glob('*/*.py') if f.parent.name not in helpers)
     assert len(list((site / 'mine_mm').rglob('*.py'))) == len(
         [path for name in ('mine_mm', 'configs', 'tools') for path in (checkout / name).rglob('*.py')]
     )

@@ -23,7 +23,7 @@ LINES_FILE = 'predictions.jsonl'
 LABEL_WRITERS = {'voc': ('.xml', write_voc), 'yolo': ('.txt', write_yolo)}
 
 
-def earlier_outputs(out: Path) -> set[Path]:
+def _earlier_outputs(out: Path) -> set[Path]:
     """The pictures, videos and masks that an earlier run in `out` names as its own."""
     names: set[str] = set()
     with suppress(OSError, ValueError, AttributeError), (out / LINES_FILE).open(encoding='utf-8') as lines:
@@ -38,19 +38,25 @@ class OutputFolder:
     With `labels`, the folder `labelled` gets the images and their boxes, as a data set for a person to correct.
     """
 
-    def __init__(self, out: Path, inputs: Sequence[Path], labels: str | None = None) -> None:
+    def __init__(self, out: Path, labels: str | None = None) -> None:
         self.out, self.labels = out, labels
         if labels and (out / 'labelled').exists():
             raise UserError(
                 f'{out / "labelled"} exists, and may hold corrected labels. Name another folder with --out.'
             )
-        self.replaceable = earlier_outputs(out) - {file.resolve() for file in inputs}
+        self.replaceable = _earlier_outputs(out)
         self.numbers: dict[str, Iterator[int]] = {}
         self.taken: set[str] = set()
 
+    def inputs_among(self, files: Iterable[Path], named: Sequence[Path]) -> list[Path]:
+        """`files` less the earlier results that only lie in a folder of `named`. Those kept are never overwritten."""
+        is_input = any(path.resolve().is_relative_to(self.out.resolve()) for path in named)
+        kept = [file for file in files if is_input or file.resolve() not in self.replaceable or file in named]
+        self.replaceable -= {file.resolve() for file in kept}
+        return kept
+
     def write(self, results: Iterable[Result]) -> Iterator[Result]:
         """Write each result, and pass it on."""
-        self.out.mkdir(parents=True, exist_ok=True)
         with (self.out / LINES_FILE).open('w', encoding='utf-8', errors='backslashreplace', buffering=1) as lines:
             for source, group in itertools.groupby(results, lambda result: result.source):
                 assert source

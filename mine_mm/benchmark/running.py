@@ -4,15 +4,16 @@ import dataclasses
 import json
 from collections.abc import Mapping, Sequence
 from contextlib import closing
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+from mine_mm.compat.brisque_features import has_brisque
 from mine_mm.data.images import write_image
+from mine_mm.data.output_folders import holding
 from mine_mm.engine.console import say, track
 from mine_mm.engine.data_source import DataSource
 from mine_mm.engine.tables import print_table
-from mine_mm.engine.work_dirs import holding, keep_out_of_data
+from mine_mm.engine.work_dirs import keep_out_of_data
 from mine_mm.errors import UserError
 
 from .cases import Condition, Data, read_data
@@ -116,7 +117,7 @@ class Benchmark:
     def _score(self, outcome: Outcome, trainer: Trainer) -> Method:
         """Fill in the scores, and give the first seed's method."""
         methods = {(method := trainer.method_of(outcome.name, seed)).digest(): method for seed in self.seeds}
-        kinds = [bool(set(self.metrics) & kind) for kind in (BLIND, WITH_REFERENCE)] + [bool(find_spec('brisque'))]
+        kinds = [bool(set(self.metrics) & kind) for kind in (BLIND, WITH_REFERENCE)] + [has_brisque()]
         for key, method in methods.items():
             files = {
                 self.folder / 'scores' / f'{digest(key, c.digest, c.name, kinds)}.json': c for c in self.conditions
@@ -150,7 +151,7 @@ class Benchmark:
             notes.append(f'Trained rows give the mean and the sample deviation of {len(self.seeds)} seeds.')
         if {'precision', 'recall', 'F1', 'true_alarm_rate', 'false_alarm_rate'} & set(self.metrics):
             notes.append("Precision, recall and alarms are at each row's threshold with the best F1 on these images.")
-        if 'BRISQUE' in self.metrics and not find_spec('brisque'):
+        if 'BRISQUE' in self.metrics and not has_brisque():
             notes.append('For BRISQUE, run `pip install brisque`, which needs a C++ compiler.')
         table = lay_out(self.suite.title or self.suite.name, outcomes, names, self.metrics, notes)
         write_markdown(out / 'table.md', table)

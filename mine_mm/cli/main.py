@@ -1,6 +1,8 @@
 """The `mine-mm` command."""
 
 import argparse
+import atexit
+import gc
 import importlib
 import io
 import re
@@ -25,6 +27,7 @@ COMMANDS = {
     'degrade': 'write a dark or dusty copy of a data set',
     'analyze': 'compare images by grey levels, entropy and texture',
     'convert': 'turn a YOLOv8 .pt file into a checkpoint',
+    'doctor': 'show what is installed, what is wrong with it, and the fix',
 }
 
 
@@ -42,10 +45,12 @@ def guarded(action: Callable[[], int]) -> int:
         return 130
     except UserError as error:
         message = str(error)
-    except ModuleNotFoundError as error:
-        message = (
-            f'This needs {error.name}, which is not installed. Add it, or make the full install of docs/install.md.'
-        )
+    except ImportError as error:
+        from mine_mm.doctor.diagnosis import fix_for
+
+        message = f'The install is not whole: {error}. {fix_for(str(error))} `mine-mm doctor` checks the rest.'
+    except MemoryError:
+        message = 'There is not enough memory. Try a smaller input, --image-size or --batch-size.'
     except OSError as error:
         message = (
             f'{error.filename}: {error.strerror}. Check the path, its permissions and the free space.'
@@ -59,6 +64,8 @@ def guarded(action: Callable[[], int]) -> int:
 def main(arguments: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors='backslashreplace')  # the locale's encoding may lack a name's characters
+    gc.set_threshold(20_000)  # the collector would walk the toolboxes' million objects many times as they load,
+    atexit.register(gc.freeze)  # and again at the exit
     parser = Parser(prog='mine-mm', description='Vision in underground mines, on OpenMMLab.')
     parser.add_argument('--version', action='version', version=__version__)
     commands = parser.add_subparsers(required=True, metavar='COMMAND')

@@ -26,7 +26,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     from mine_mm.apis import Inferencer
     from mine_mm.apis.inputs import expand, is_video
-    from mine_mm.apis.outputs import OutputFolder, earlier_outputs
+    from mine_mm.apis.outputs import OutputFolder
+    from mine_mm.data.output_folders import holding
+    from mine_mm.data.threads import one_ahead
 
     from .bars import counting
 
@@ -36,22 +38,20 @@ def run(args: argparse.Namespace) -> int:
         problems.append(problem)
         print(f'Error: {problem}', file=sys.stderr)
 
-    out = args.out.expanduser()
-    named, results_before = {path.expanduser() for path in args.inputs}, earlier_outputs(out)
-    is_input = any(path.resolve() == out.resolve() or out.resolve() in path.resolve().parents for path in named)
-    found: dict[Any, None] = dict.fromkeys(expand(args.inputs, tell))
-    files = [file for file in found if is_input or file in named or file.resolve() not in results_before]
-    folder = OutputFolder(out, files, args.save_labels)
+    out, named = args.out.expanduser(), [path.expanduser() for path in args.inputs]
+    found: dict[Any, None] = dict.fromkeys(expand(named, tell))
     keys = 'score_thr', 'image_size', 'fused', 'config', 'enhancer', 'device', 'exact'
     settings = {key: getattr(args, key) for key in keys}
     inferencer = Inferencer(args.model, **settings)
     if args.save_labels and inferencer.description.task != 'detection':
         raise UserError(f'--save-labels writes boxes, and {args.model} is not a detector. Leave it out.')
 
-    count, total = 0, None if any(map(is_video, files)) else len(files)
-    with counting('Predicting') as (_, tick), warnings.catch_warnings():
+    with holding(out), counting('Predicting') as (_, tick), warnings.catch_warnings():
+        folder = OutputFolder(out, args.save_labels)
+        files = folder.inputs_among(found, named)
+        count, total = 0, None if any(map(is_video, files)) else len(files)
         warnings.showwarning = lambda message, *_: print(f'Warning: {message}', file=sys.stderr)
-        for _result in folder.write(inferencer.stream(files, on_problem=tell)) if files else ():
+        for _result in folder.write(one_ahead(inferencer.stream(files, on_problem=tell))) if files else ():
             count += 1
             tick(total)
     print(f'Wrote {count:,} result(s) to {out}' + (f'. {len(problems):,} input(s) failed.' if problems else ''))

@@ -1,4 +1,4 @@
-"""mmengine opens checkpoints with ``torch.load``, and executes the config text that it finds in them."""
+"""mmengine's ``torch.load`` ends in "Weights only load failed" or runs a file's code, as its config text does."""
 
 import io
 from pathlib import Path

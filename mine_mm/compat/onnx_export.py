@@ -1,4 +1,4 @@
-"""MMDeploy's rewriters need the tracing ONNX exporter, which is no longer ``torch.onnx.export``'s default."""
+"""MMDeploy ends in ``TorchExportError``: it needs the tracing ONNX exporter, which is no longer torch's default."""
 
 import inspect
 from typing import Any

@@ -11,9 +11,11 @@ import numpy as np
 from mine_mm.data.frame_times import Run, writing_times
 from mine_mm.data.images import read_image, write_image
 from mine_mm.data.listing import existing, list_folder
+from mine_mm.data.output_folders import new_folder
 from mine_mm.data.records import Progress
 from mine_mm.data.sequences import FUSION_FILE, Sequences, write_fusion_file
 from mine_mm.data.splits import inspect_images
+from mine_mm.data.threads import in_parallel
 from mine_mm.data.video import Frame, Video, unbroken_runs
 from mine_mm.errors import UserError
 from mine_mm.imaging.entropy import entropy, histogram, moving_pixels
@@ -23,14 +25,6 @@ Tick = Callable[[int | None], None]
 """Called after each frame, with the number of frames in all where that is known."""
 
 
-def claim_folder(out: Path, source: Path) -> None:
-    """Refuse a folder in which pictures, or labels drawn on them, could be lost or mixed up."""
-    if source.is_dir() and out.resolve().is_relative_to(source.resolve()):
-        raise UserError(f'{out} is inside {source}, which is never written to. Name another folder with --out.')
-    if out.is_file() or (out.is_dir() and any(not entry.name.startswith('.') for entry in out.iterdir())):
-        raise UserError(f'{out} is not empty. Name a new folder with --out, so that nothing in it is overwritten.')
-
-
 def _frame_name(video: Video, number: int, suffix: str) -> str:
     return f'{video.path.stem.lstrip(".=+-@ ")}_{number:07d}{suffix}'  # neither hidden, nor a spreadsheet's formula
 
@@ -38,15 +32,22 @@ def _frame_name(video: Video, number: int, suffix: str) -> str:
 def cut_video(path: Path, out: Path, *, every: float | None, suffix: str, tick: Tick) -> int:
     """Write a video's frames and their times, and give their number."""
     video = Video(existing(path))
-    claim_folder(out, video.path)
-    out.mkdir(parents=True, exist_ok=True)
     total = video.length and -(-video.length // max(round((every or 0) / video.interval), 1))
+    with new_folder(out, video.path), writing_times(out) as times:
+
+        def named() -> Iterator[tuple[Path, np.ndarray]]:
+            for number, (image, seconds) in enumerate(video.frames(every)):
+                times.writerow([name := _frame_name(video, number, suffix), seconds])
+                yield out / name, image
+
+        return _write_all(named(), tick, total)
+
+
+def _write_all(pictures: Iterable[tuple[Path, np.ndarray]], tick: Tick, total: int | None) -> int:
     count = 0
-    with writing_times(out) as times:
-        for count, (image, seconds) in enumerate(video.frames(every), 1):
-            write_image(out / (name := _frame_name(video, count - 1, suffix)), image)
-            times.writerow([name, seconds])
-            tick(total)
+    for _ in in_parallel(lambda named: write_image(*named), pictures):
+        count += 1
+        tick(total)
     return count
 
 
@@ -76,28 +77,29 @@ class EntropyTally:
 
 def fuse_into(source: Path, out: Path, fusion: Fusion, *, progress: Progress, tick: Tick) -> EntropyTally:
     """Write a PNG for each frame of a video, or of the folders under `source`, with the settings and the times."""
-    source = existing(source)
-    claim_folder(out, source)
-    tally = EntropyTally()
+    source, tally = existing(source), EntropyTally()
+
+    def fused(frames: Iterable[np.ndarray], interval: float | None) -> Iterator[np.ndarray]:
+        for window in fusion.windows(frames, fusion.spacing_at(interval)):
+            tally.add(window, picture := window.fused())
+            yield picture
 
     def write(frames: Iterable[np.ndarray], files: Iterable[Path], interval: float | None, total: int | None) -> None:
-        for window, file in zip(fusion.windows(frames, fusion.spacing_at(interval)), files, strict=False):
-            write_image(file, fused := window.fused())
-            tally.add(window, fused)
-            tick(total)
+        _write_all(zip(files, fused(frames, interval), strict=False), tick, total)
 
     if source.is_dir():
         sequences = _read_folder(source, progress)
-        for runs, files in _planned_files(sequences.runs, source, out):
-            _record(files[runs[0].frames[0]].parent, fusion, runs[0].interval)
-            for run in runs:
-                names = [files[frame] for frame in run.frames]
-                write(map(read_image, run.frames), names, run.interval, len(sequences.places))
+        with new_folder(out, source):
+            for runs, files in _planned_files(sequences.runs, source, out):
+                _record(files[runs[0].frames[0]].parent, fusion, runs[0].interval)
+                for run in runs:
+                    names = [files[frame] for frame in run.frames]
+                    write(map(read_image, run.frames), names, run.interval, len(sequences.places))
         return tally
 
     video = Video(source)
-    _record(out, fusion, video.interval)
-    with writing_times(out) as times:
+    with new_folder(out, source), writing_times(out) as times:
+        _record(out, fusion, video.interval)
 
         def timed() -> Iterator[Frame]:
             for number, frame in enumerate(video.frames()):

@@ -2,6 +2,7 @@
 
 import dataclasses
 from collections.abc import Mapping
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,7 @@ from mmengine.config import Config
 from mmengine.evaluator import DumpResults
 
 from mine_mm.data.masks.polygons import BACKGROUND
+from mine_mm.data.output_folders import holding
 from mine_mm.data.records import DataIndex
 from mine_mm.errors import UserError
 
@@ -72,6 +74,7 @@ def test(
         keep_out_of_data(folder, Path(source_of(config).root))
 
     def prepare() -> dict:
+        stack.enter_context(holding(folder))
         if names_data(config):
             _bind_test_data(config, checkpoint, folder)
         else:
@@ -80,7 +83,7 @@ def test(
             _check_own_classes(config, classes_of(checkpoint))
         return config.to_dict()
 
-    with joined(config, launcher):
+    with joined(config, launcher), ExitStack() as stack:
         adopt_enhancer(config, checkpoint, overrides)
         adopt_fusion(config, checkpoint, overrides)
         resolve_components(config)

@@ -2,11 +2,10 @@
 
 import itertools
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
+from mine_mm.data.output_folders import FolderInUse, holding
 from mine_mm.errors import UserError
 
 
@@ -17,26 +16,6 @@ def _numbered(folder: Path) -> Iterator[Path]:
 
 def _has_checkpoints(folder: Path) -> bool:
     return any(folder.glob('*.pth'))
-
-
-def _try_lock(folder: Path) -> FileLock | None:
-    folder.mkdir(parents=True, exist_ok=True)
-    lock = FileLock(folder / '.lock', blocking=False)
-    try:
-        lock.acquire()
-    except Timeout:
-        return None
-    return lock
-
-
-@contextmanager
-def holding(folder: Path) -> Iterator[None]:
-    if not (lock := _try_lock(folder)):
-        raise UserError(f'Another run is writing to {folder}. Wait for it, or name another folder.')
-    try:
-        yield
-    finally:
-        lock.release()
 
 
 def keep_out_of_data(default: Path, data: Path, flag: str = '--work-dir') -> None:
@@ -56,13 +35,14 @@ def latest_run(default: Path) -> Path:
 def claim_work_dir(folder: Path, *, may_renumber: bool, resuming: bool) -> Iterator[Path]:
     """Hold `folder` for a training or, if it is taken and `may_renumber`, the first free one of `folder_2` and on."""
     for candidate in _numbered(folder) if may_renumber else [folder]:
-        if lock := _try_lock(candidate):
+        with ExitStack() as stack:
             try:
-                if resuming or not _has_checkpoints(candidate):
-                    yield candidate
-                    return
-            finally:
-                lock.release()
-    if lock is None:
-        raise UserError(f'Another training is running in {folder}. Name another --work-dir.')
-    raise UserError(f"{folder} holds an earlier run's checkpoints. Add --resume to go on, or name another --work-dir.")
+                stack.enter_context(holding(candidate))
+            except FolderInUse:
+                refusal = f'Another training is running in {folder}. Name another --work-dir.'
+                continue
+            if resuming or not _has_checkpoints(candidate):
+                yield candidate
+                return
+            refusal = f"{folder} holds an earlier run's checkpoints. Add --resume to go on, or name another --work-dir."
+    raise UserError(refusal)

@@ -8,10 +8,11 @@ from typing import Literal
 
 import torch
 import torch.nn.functional as F
-from mmengine.registry import MODELS
 from torch import Tensor, nn
 
 from mine_mm.errors import UserError
+
+from .registry import register_enhancer
 
 KNEE = 1 / 1024
 
@@ -33,7 +34,7 @@ def quadratic_curve(x: Tensor, strength: Tensor) -> Tensor:
     return x + strength * x * (1 - x)
 
 
-@MODELS.register_module()
+@register_enhancer
 class LIENet(nn.Module):
     """Seven convolutions estimate a map that picks each pixel's tone curve.
 

@@ -7,6 +7,8 @@ import torch.nn.functional as F
 from mmengine.registry import MODELS
 from torch import Tensor, nn
 
+from .registry import register_enhancer
+
 TO_YUV = ((0.299, 0.587, 0.114), (-0.169, -0.331, 0.5), (0.5, -0.419, -0.081))
 HALF_WINDOW = [offset for offset in itertools.product(range(3), range(-2, 3)) if offset > (0, 0)]
 
@@ -15,7 +17,7 @@ def _layer(in_channels: int, out_channels: int) -> nn.Sequential:
     return nn.Sequential(nn.Conv2d(in_channels, out_channels, 3, padding=1), nn.BatchNorm2d(out_channels), nn.ReLU())
 
 
-@MODELS.register_module()
+@register_enhancer
 class SCI(nn.Module):
     """Three 3-channel convolutions add a residual to the picture to give its illumination, which is divided out."""
 

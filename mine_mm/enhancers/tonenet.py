@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 import torch
 import torch.nn.functional as F
-from mmengine.registry import MODELS
 from torch import Tensor, nn
+
+from .registry import register_enhancer
 
 DARK, LIT = 0.15, 0.3  # a picture's mean, between which enhancement fades out
 GLOW, LAMP = 0.25, 0.9  # the brightest channel of a region, between which its gain fades out
@@ -43,7 +44,7 @@ def _residual(channels: int) -> nn.Module:
     )
 
 
-@MODELS.register_module()
+@register_enhancer
 class ToneNet(nn.Module):
     """The curve takes a dark picture's root mean square to `exposure_level`. The denoiser is a U-Net at half size.
 

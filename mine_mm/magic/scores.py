@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import cache
-from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
@@ -24,11 +23,6 @@ def _niqe(image: np.ndarray) -> float:
         return np.nan
 
 
-def has_brisque() -> bool:
-    """Its library is an extra, since libsvm needs a compiler."""
-    return bool(find_spec('brisque'))
-
-
 @cache
 def _brisque_model() -> Any:
     from brisque import BRISQUE
@@ -38,7 +32,7 @@ def _brisque_model() -> Any:
 
 
 def _brisque(image: np.ndarray) -> float:
-    is_defined = has_brisque() and min(image.shape[:2]) >= BRISQUE_SIDE
+    is_defined = brisque_features.has_brisque() and min(image.shape[:2]) >= BRISQUE_SIDE
     return float(_brisque_model().score(image[..., ::-1].astype(np.uint8))) if is_defined else np.nan
 
 

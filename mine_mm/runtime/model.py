@@ -1,5 +1,6 @@
 """What an exported model and a checkpoint have in common."""
 
+import cv2
 import numpy as np
 
 from mine_mm.errors import UserError
@@ -30,8 +31,8 @@ class Model:
         about = self.description
         picture = about.prefilter(check_picture(bgr))
         if about.task == 'enhancement':
-            levels = (255 * self.enhance(picture)).round().clip(0, 255).astype(np.uint8)
-            return Enhancement(image=bgr, enhanced=np.dstack(tuple(levels[::-1])))
+            planes = [cv2.addWeighted(plane, 255, plane, 0, 0, dtype=cv2.CV_8U) for plane in self.enhance(picture)]
+            return Enhancement(image=bgr, enhanced=cv2.merge(planes[::-1]))
         if about.task == 'segmentation':
             mask = self.segment(picture).astype(np.uint8)
             return Segmentation(image=bgr, classes=about.classes, mask=mask, contact=about.contact)

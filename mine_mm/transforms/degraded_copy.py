@@ -8,16 +8,17 @@ from pathlib import Path
 import numpy as np
 import yaml
 
-from mine_mm.data.frame_folders import claim_folder
 from mine_mm.data.images import read_image, write_image
 from mine_mm.data.labels.yolo_settings import YoloSettings, read_settings
 from mine_mm.data.listing import existing, list_folder
 from mine_mm.data.masks.files import split_masks
 from mine_mm.data.naming import split_named
+from mine_mm.data.output_folders import new_folder
 from mine_mm.data.pairs import find_pairs
 from mine_mm.data.records import BadFile, Problem, Progress
 from mine_mm.data.segmentation import has_masks
 from mine_mm.data.sequences import Sequences, has_frames
+from mine_mm.data.threads import in_parallel
 from mine_mm.errors import UserError
 
 from .degradation import Degradation
@@ -33,7 +34,6 @@ def write_degraded_copy(
     """
     if not (source := existing(source)).is_dir():
         raise UserError(f'{source} is a file. Give the folder that holds the images and their labels.')
-    claim_folder(out, source)
     listing = list_folder(source)
     settings = read_settings(listing, None)
     named = [path for paths in settings.splits.values() for path in paths] if settings else []
@@ -48,23 +48,26 @@ def write_degraded_copy(
     if frames and frames.fused:
         raise UserError(f'{source} holds fused frames. Degrade the frames that they were made from, and fuse those.')
 
-    for file in {file for files in listing.files.values() for file in files}.difference(photos, listing.files['video']):
-        (target := out / file.relative_to(source)).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(file, target)
-    if settings:
-        _point_at_copy(settings, source, out)
-    problems = []
-    for photo in progress(photos, 'Degrading'):
+    def write_degraded(photo: Path) -> Problem | None:
         try:
             image = read_image(photo)
         except BadFile as error:
-            problems.append(error.problem)
-            continue
+            return error.problem
         scene = moment = np.random.default_rng(zlib.crc32(image.data, seed % 2**32))
         if frames and photo in frames.places:
             name = frames.places[photo][0].sequence.relative_to(source).as_posix()
             scene = np.random.default_rng(zlib.crc32(os.fsencode(name), seed % 2**32))
         write_image(out / photo.relative_to(source), degradation.degrade(image, scene, moment))
+        return None
+
+    others = {file for files in listing.files.values() for file in files}.difference(photos, listing.files['video'])
+    with new_folder(out, source):
+        for file in others:
+            (target := out / file.relative_to(source)).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(file, target)
+        if settings:
+            _point_at_copy(settings, source, out)
+        problems = list(filter(None, in_parallel(write_degraded, progress(photos, 'Degrading'))))
     return len(photos) - len(problems), problems
 
 

@@ -20,7 +20,10 @@ def same(first, second):
 
 @pytest.mark.parametrize(('name', 'kind'), [('workers', Detections), ('coal', Segmentation), ('enhancer', Enhancement)])
 def test_a_path_its_array_a_list_a_folder_and_a_video_agree(checkpoints, photo, write_video, tmp_path, name, kind):
-    inferencer, frames = Inferencer(checkpoints[name], score_thr=0.01), [photo[:101, :77], photo[99:200, 90:167]]
+    inferencer, frames = (
+        Inferencer(checkpoints[name], score_thr=0.01, exact=True),
+        [photo[:101, :77], photo[99:200, 90:167]],
+    )
     for number, frame in enumerate(frames):
         write_image(tmp_path / f'in/{number}.png', frame)
     results = inferencer(frames)
@@ -39,7 +42,7 @@ def test_detections_are_a_tests_in_source_pixels(checkpoints, scenes, sequences,
         'smoke': ('yolov8-hpc_n_smoke_cpu', sequences, sequences / 'val'),
     }[name]
     run_test(config, checkpoints[name], {'data.root': str(data)}, work_dir=tmp_path, out=tmp_path / 'found.pkl')
-    results = Inferencer(checkpoints[name], score_thr=0)(images)
+    results = Inferencer(checkpoints[name], score_thr=0, exact=True)(images)
     for result, row in zip(results, np.load(tmp_path / 'found.pkl', allow_pickle=True), strict=True):
         np.testing.assert_array_equal(result.image, read_image(row['img_path']))
         np.testing.assert_allclose(result.scores[:3], row['pred_instances']['scores'][:3], atol=1e-4)
@@ -47,7 +50,7 @@ def test_detections_are_a_tests_in_source_pixels(checkpoints, scenes, sequences,
 
 
 def test_a_fusing_model_keeps_its_spacing_and_never_fuses_twice(mine_mm, checkpoints, sequences, write_video, tmp_path):
-    inferencer, folder = Inferencer(checkpoints['smoke'], score_thr=0.02), sequences / 'val/camera_000'
+    inferencer, folder = Inferencer(checkpoints['smoke'], score_thr=0.02, exact=True), sequences / 'val/camera_000'
     frames = [read_image(file) for file in sorted(folder.glob('*.jpg'))]
     results = inferencer(folder)
     assert len(results[2]) and same(inferencer(frames), results)
@@ -58,7 +61,9 @@ def test_a_fusing_model_keeps_its_spacing_and_never_fuses_twice(mine_mm, checkpo
     )
     fused = inferencer(tmp_path / 'fused/val/camera_000')
     assert [list(result) for result in fused] == [list(result) for result in results]
-    assert list(Inferencer(checkpoints['smoke'], score_thr=0.02, fused=True)(fused[2].image)[0]) == list(results[2])
+    assert list(Inferencer(checkpoints['smoke'], score_thr=0.02, fused=True, exact=True)(fused[2].image)[0]) == list(
+        results[2]
+    )
     for lone in (frames[0], shutil.copy(folder / 'camera_000_0.jpg', tmp_path)):
         with pytest.raises(UserError, match='consecutive frames'):
             inferencer(lone)
@@ -127,7 +132,7 @@ def test_a_checkpoint_without_a_description_takes_a_config(checkpoints, stage_tw
 
 
 def test_mmdets_own_interfaces(checkpoints, stage_two, photo):
-    (ours,) = Inferencer(checkpoints['workers'], score_thr=0)(photo)
+    (ours,) = Inferencer(checkpoints['workers'], score_thr=0, exact=True)(photo)
     from mmdet.apis import DetInferencer, inference_detector, init_detector
 
     config, weights = str(stage_two / 'config.py'), str(checkpoints['workers'])

@@ -2,7 +2,8 @@ import cv2
 import numpy as np
 import pytest
 
-from mine_mm.magic.scores import blind_scores, has_brisque
+from mine_mm.compat.brisque_features import has_brisque
+from mine_mm.magic.scores import blind_scores
 
 
 @pytest.mark.skipif(not has_brisque(), reason='the extra `brisque` is not installed')

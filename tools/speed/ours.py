@@ -45,6 +45,10 @@ def write_detections(model: str, files: list[str], exact: bool = False) -> None:
     Path('detections.json').write_text(json.dumps(rows), encoding='utf-8')
 
 
+def stream(model: str, inputs: str) -> int:
+    return sum(1 for _ in Inferencer(model).stream(inputs))
+
+
 def find_smoke(model: str, video: str) -> None:
     inferencer = Inferencer(model)
     while True:

@@ -32,9 +32,11 @@ class Contender:
             yield process
 
     def once(self) -> dict[str, Any]:
-        """The `seconds`, `megabytes` and `result` of a function that returns."""
+        """Of a function that returns: its `result`, and the whole process's `seconds` and peak `megabytes`."""
+        start = time.perf_counter()
         with self.started() as process:
-            return _ask(process)
+            answer = _ask(process)
+        return answer | dict(seconds=time.perf_counter() - start)
 
 
 def _ask(process: Any, units: int = 0) -> dict[str, Any]:

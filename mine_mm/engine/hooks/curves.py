@@ -3,7 +3,6 @@
 from pathlib import Path
 
 import numpy as np
-from matplotlib.figure import Figure
 from mmengine.dist import master_only
 from mmengine.hooks import Hook
 from mmengine.registry import HOOKS
@@ -30,6 +29,8 @@ class CurvesHook(Hook):
 
     @master_only
     def _draw(self, runner: Runner) -> None:
+        from matplotlib.figure import Figure  # slow to import, and prediction does without it
+
         losses = runner.message_hub.get_scalar('train/loss').data[0]
         steps = np.arange(runner.iter - len(losses), runner.iter) + 1
         parts = np.array_split(np.arange(len(losses)), min(len(losses), POINTS_ON_LOSS_CURVE))

@@ -4,9 +4,9 @@ from typing import Any
 
 import torch
 import torch.nn.functional as F
-from mmengine.registry import MODELS
 from torch import Tensor, nn
 
+from ..registry import register_enhancer
 from .blocks import IELayer
 from .network import ParallelUNet, in_range, quiet_conv
 
@@ -23,7 +23,7 @@ SMALL_BODY = dict(
 MAX_LOG_GAIN = 3.0
 
 
-@MODELS.register_module()
+@register_enhancer
 class PFVnetFast(nn.Module):
     """A narrow PFVnet restores a square thumbnail, and gives the gain of the detail that the thumbnail lacks.
 

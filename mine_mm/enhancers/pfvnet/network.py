@@ -6,9 +6,9 @@ from typing import Any
 import torch
 import torch.nn.functional as F
 from mmcv.cnn import ContextBlock
-from mmengine.registry import MODELS
 from torch import Tensor, nn
 
+from ..registry import register_enhancer
 from ..tiling import in_tiles
 from .blocks import PMAC, PMC, ForwardBlock, IELayer, MixedDown, MixedUp
 
@@ -70,7 +70,7 @@ class ParallelUNet(nn.Module):
         return self.head(x).float()
 
 
-@MODELS.register_module()
+@register_enhancer
 class PFVnet(nn.Module):
     """The illumination layer, then a U-Net whose output is added to its input. `body` goes to `ParallelUNet`.
 

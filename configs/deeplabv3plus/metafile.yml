@@ -1,0 +1,22 @@
+Collections:
+  - Name: DeepLabV3+
+    Paper:
+      Title: "PFVnet, a feature enhancement network for low recognition coal and rock images"
+    README: configs/deeplabv3plus/README.md
+
+Models:
+  - Name: deeplabv3plus_r18_cpu
+    In Collection: DeepLabV3+
+    Config: configs/deeplabv3plus/deeplabv3plus_r18_cpu.py
+  - Name: deeplabv3plus_r18_dust_cpu
+    In Collection: DeepLabV3+
+    Config: configs/deeplabv3plus/deeplabv3plus_r18_dust_cpu.py
+  - Name: deeplabv3plus_r50_200e
+    In Collection: DeepLabV3+
+    Config: configs/deeplabv3plus/deeplabv3plus_r50_200e.py
+  - Name: pfvnet-fast-joint_deeplabv3plus_r18_cpu
+    In Collection: DeepLabV3+
+    Config: configs/deeplabv3plus/pfvnet-fast-joint_deeplabv3plus_r18_cpu.py
+  - Name: pfvnet-fast_deeplabv3plus_r18_cpu
+    In Collection: DeepLabV3+
+    Config: configs/deeplabv3plus/pfvnet-fast_deeplabv3plus_r18_cpu.py

@@ -1,0 +1,25 @@
+Collections:
+  - Name: PFVnet
+    Paper:
+      Title: "PFVnet, a feature enhancement network for low recognition coal and rock images"
+    README: configs/pfvnet/README.md
+
+Models:
+  - Name: clahe_pfvnet-fast_dust_cpu
+    In Collection: PFVnet
+    Config: configs/pfvnet/clahe_pfvnet-fast_dust_cpu.py
+  - Name: pfvnet-fast_cpu
+    In Collection: PFVnet
+    Config: configs/pfvnet/pfvnet-fast_cpu.py
+  - Name: pfvnet-fast_dust-whole_cpu
+    In Collection: PFVnet
+    Config: configs/pfvnet/pfvnet-fast_dust-whole_cpu.py
+  - Name: pfvnet-fast_dust_cpu
+    In Collection: PFVnet
+    Config: configs/pfvnet/pfvnet-fast_dust_cpu.py
+  - Name: pfvnet_finetune_100k
+    In Collection: PFVnet
+    Config: configs/pfvnet/pfvnet_finetune_100k.py
+  - Name: pfvnet_haze_100k
+    In Collection: PFVnet
+    Config: configs/pfvnet/pfvnet_haze_100k.py

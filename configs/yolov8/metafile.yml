@@ -1,0 +1,26 @@
+Collections:
+  - Name: YOLOv8
+    README: configs/yolov8/README.md
+
+Models:
+  - Name: yolov8-mobilenet_n_cpu
+    In Collection: YOLOv8
+    Config: configs/yolov8/yolov8-mobilenet_n_cpu.py
+  - Name: yolov8-swift_t_cpu
+    In Collection: YOLOv8
+    Config: configs/yolov8/yolov8-swift_t_cpu.py
+  - Name: yolov8_m_300e
+    In Collection: YOLOv8
+    Config: configs/yolov8/yolov8_m_300e.py
+  - Name: yolov8_n_300e
+    In Collection: YOLOv8
+    Config: configs/yolov8/yolov8_n_300e.py
+  - Name: yolov8_n_cpu
+    In Collection: YOLOv8
+    Config: configs/yolov8/yolov8_n_cpu.py
+  - Name: yolov8_n_muon_cpu
+    In Collection: YOLOv8
+    Config: configs/yolov8/yolov8_n_muon_cpu.py
+  - Name: yolov8_s_300e
+    In Collection: YOLOv8
+    Config: configs/yolov8/yolov8_s_300e.py

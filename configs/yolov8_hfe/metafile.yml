@@ -1,0 +1,34 @@
+Collections:
+  - Name: YOLOv8-HFE
+    Paper:
+      Title: "Target Detection in Underground Mines Based on Low-Light Image Enhancement"
+    README: configs/yolov8_hfe/README.md
+
+Models:
+  - Name: lienet-joint_yolov8_n_cpu
+    In Collection: YOLOv8-HFE
+    Config: configs/yolov8_hfe/lienet-joint_yolov8_n_cpu.py
+  - Name: lienet_yolov8-hfe_n_cpu
+    In Collection: YOLOv8-HFE
+    Config: configs/yolov8_hfe/lienet_yolov8-hfe_n_cpu.py
+  - Name: lienet_yolov8-hfe_s_300e
+    In Collection: YOLOv8-HFE
+    Config: configs/yolov8_hfe/lienet_yolov8-hfe_s_300e.py
+  - Name: lienet_yolov8-plem_n_cpu
+    In Collection: YOLOv8-HFE
+    Config: configs/yolov8_hfe/lienet_yolov8-plem_n_cpu.py
+  - Name: lienet_yolov8-plem_s_300e
+    In Collection: YOLOv8-HFE
+    Config: configs/yolov8_hfe/lienet_yolov8-plem_s_300e.py
+  - Name: lienet_yolov8-plp_n_cpu
+    In Collection: YOLOv8-HFE
+    Config: configs/yolov8_hfe/lienet_yolov8-plp_n_cpu.py
+  - Name: lienet_yolov8-plp_s_300e
+    In Collection: YOLOv8-HFE
+    Config: configs/yolov8_hfe/lienet_yolov8-plp_s_300e.py
+  - Name: lienet_yolov8_n_cpu
+    In Collection: YOLOv8-HFE
+    Config: configs/yolov8_hfe/lienet_yolov8_n_cpu.py
+  - Name: lienet_yolov8_s_300e
+    In Collection: YOLOv8-HFE
+    Config: configs/yolov8_hfe/lienet_yolov8_s_300e.py

@@ -1,0 +1,86 @@
+import shutil
+
+import numpy as np
+import pytest
+import torch
+from torchvision.ops import box_iou
+
+from mine_mm.apis import Inferencer
+from mine_mm.engine.checkpoints import open_checkpoint
+from mine_mm.engine.compiling import MOST_GRAPHS, PATIENCE, Compiling
+from mine_mm.runtime.named import model_path
+
+
+def counting(module):
+    calls = []
+    module.register_forward_hook(lambda *_: calls.append(1))
+    return Compiling(module.eval().requires_grad_(False)), calls
+
+
+def test_a_few_images_wait_for_no_compile_and_many_leave_torch():
+    layers, calls = counting(torch.nn.Conv2d(3, 8, 3))
+    for _ in range(PATIENCE):
+        layers(torch.rand(1, 3, 9, 9))
+    assert not layers.graphs
+    layers(torch.rand(1, 3, 9, 9))
+    before, result = len(calls), layers(inputs := torch.rand(1, 3, 9, 9))
+    assert len(calls) == before
+    torch.testing.assert_close(result, layers.module(inputs), atol=0.02, rtol=0)
+
+
+def test_only_so_many_shapes_are_compiled():
+    layers, _ = counting(torch.nn.Conv2d(3, 2, 1))
+    for side in [*range(1, MOST_GRAPHS + 3)] * (PATIENCE + 1):
+        assert layers(torch.rand(1, 3, side, 2)).shape == (1, 2, side, 2)
+    assert len(layers.graphs) == MOST_GRAPHS
+
+
+class Branching(torch.nn.Conv2d):
+    def forward(self, x):
+        return super().forward(x) * (2 if x.mean() > 0.1 else 1)
+
+
+class Unexportable(torch.nn.Conv2d):
+    def forward(self, x):
+        return super().forward(x).lgamma()
+
+
+@pytest.mark.parametrize('kind', [Branching, Unexportable])
+def test_what_traces_wrongly_or_not_at_all_stays_on_torch(kind, capfd):
+    layers, _ = counting(kind(3, 2, 1))
+    for inputs in torch.rand(PATIENCE + 2, 1, 3, 4, 4):
+        assert torch.equal(layers(inputs), layers.module(inputs))
+    assert capfd.readouterr() == ('', '')
+
+
+@pytest.mark.parametrize('size', [384, 1280])
+def test_compiled_boxes_are_torchs(photo, size):
+    first, *_, last = Inferencer('workers', image_size=size, score_thr=0.003)([photo] * (PATIENCE + 1))
+    overlaps = box_iou(*(torch.from_numpy(boxes) for boxes in (first.boxes[:3], last.boxes))).amax(1)
+    assert len(first) >= 3 and overlaps.min() > 0.9
+    np.testing.assert_allclose(last.scores[:3], first.scores[:3], atol=0.03)
+
+
+def test_a_square_picture_gives_a_tests_boxes_at_any_cut(checkpoints, photo):
+    (exact,) = Inferencer(checkpoints['workers'], exact=True, score_thr=0)(photo[:100, :100])
+    (fast,) = Inferencer(checkpoints['workers'], score_thr=float(exact.scores[4] + exact.scores[5]) / 2)(
+        photo[:100, :100]
+    )
+    np.testing.assert_allclose(fast.boxes, exact.boxes[:5], atol=0.01)
+
+
+def test_compiled_masks_are_a_tests(checkpoints, photo):
+    (exact,) = Inferencer(checkpoints['coal'], exact=True)(photo)
+    first, *_, last = Inferencer(checkpoints['coal'])([photo] * (PATIENCE + 1))
+    assert 0.05 < exact.mask.mean() < 0.95
+    assert (first.mask == exact.mask).mean() > 0.999 and (last.mask == exact.mask).mean() > 0.97
+
+
+def test_new_weights_under_an_old_name_are_the_ones_that_run(photo, tmp_path):
+    file, pictures = shutil.copy(model_path('workers'), tmp_path / 'model.pth'), [photo] * (PATIENCE + 1)
+    assert Inferencer(file, score_thr=0.05)(pictures)[-1]
+    checkpoint = open_checkpoint(file)
+    for level in range(3):
+        checkpoint['state_dict'][f'bbox_head.class_branches.{level}.2.bias'].fill_(-50)
+    torch.save(checkpoint, file)
+    assert not Inferencer(file, score_thr=0.05)(pictures)[-1]
