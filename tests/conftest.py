@@ -207,7 +207,7 @@ def write_video():
             stream = container.add_stream('ffv1', rate=10, pix_fmt='bgr0')
             for number, image in enumerate(frames):
                 if not number:
-                    stream.height, stream.width = image.shape[:2]
+                    stream.codec_context.height, stream.codec_context.width = image.shape[:2]
                 frame = av.VideoFrame.from_ndarray(image, format='bgr24')
                 frame.pts, frame.time_base = ticks[number] if ticks else number, Fraction(1, 10)
                 container.mux(stream.encode(frame))

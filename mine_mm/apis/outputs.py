@@ -4,8 +4,8 @@ import itertools
 import json
 import os
 import shutil
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack, suppress
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +21,8 @@ from .inputs import is_video
 
 LINES_FILE = 'predictions.jsonl'
 LABEL_WRITERS = {'voc': ('.xml', write_voc), 'yolo': ('.txt', write_yolo)}
+
+Written = Generator[tuple[Result, dict[str, Path]], None, None]
 
 
 def _earlier_outputs(out: Path) -> set[Path]:
@@ -55,15 +57,19 @@ class OutputFolder:
         self.replaceable -= {file.resolve() for file in kept}
         return kept
 
-    def write(self, results: Iterable[Result]) -> Iterator[Result]:
-        """Write each result, and pass it on."""
+    def write(self, results: Iterable[Result], tick: Callable[[], None]) -> int:
+        """Write the results, with a `tick` after each, and give their number."""
+        count = 0
         with (self.out / LINES_FILE).open('w', encoding='utf-8', errors='backslashreplace', buffering=1) as lines:
             for source, group in itertools.groupby(results, lambda result: result.source):
                 assert source
-                for result, files in (self._video if is_video(source) else self._stills)(source, group):
-                    names = {key: file.relative_to(self.out).as_posix() for key, file in files.items()}
-                    lines.write(json.dumps(result.to_json() | names, ensure_ascii=False) + '\n')
-                    yield result
+                with closing((self._video if is_video(source) else self._stills)(source, group)) as written:
+                    for result, files in written:
+                        names = {key: file.relative_to(self.out).as_posix() for key, file in files.items()}
+                        lines.write(json.dumps(result.to_json() | names, ensure_ascii=False) + '\n')
+                        count += 1
+                        tick()
+        return count
 
     def _free_stem(self, stem: str, *patterns: str) -> str:
         for number in self.numbers.setdefault(fold(stem), itertools.count(1)):
@@ -76,7 +82,7 @@ class OutputFolder:
         self.taken.add(fold(name))
         return name
 
-    def _stills(self, source: Path, results: Iterable[Result]) -> Iterator[tuple[Result, dict[str, Path]]]:
+    def _stills(self, source: Path, results: Iterable[Result]) -> Written:
         for result in results:
             suffix = '.png' if isinstance(result, Enhancement) else '.jpg'
             stem = self._free_stem(source.stem, f'*{suffix}', 'masks/*.png')
@@ -85,7 +91,7 @@ class OutputFolder:
                 shutil.copyfile(source, self._label(result, self.out / 'labelled' / f'{stem}{source.suffix}'))
             yield result, dict(output=picture) | self._mask(result, f'{stem}.png')
 
-    def _video(self, source: Path, results: Iterable[Result]) -> Iterator[tuple[Result, dict[str, Path]]]:
+    def _video(self, source: Path, results: Iterable[Result]) -> Written:
         from mine_mm.data.video import Video, writing_video
 
         stem = self._free_stem(source.stem, '*.mp4', 'masks/*/0000000.png')

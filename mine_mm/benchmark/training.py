@@ -69,9 +69,8 @@ class Trainer:
     def _train(self, name: str, row: Row, seed: int, trail: tuple[str, ...]) -> Path:
         enhancer, weights = (self._named(each, seed, trail) for each in (row.enhancer, row.weights))
         config_name = str(row.config)
-        overrides = {**self.overrides, **row.options, 'randomness.seed': seed}
-        config = load_config(config_name, overrides)
-        overrides |= self._fitted(config, overrides)
+        config = load_config(config_name, row.options)
+        overrides = self._fitted(config, {**self.overrides, **row.options, 'randomness.seed': seed})
         settings = load_config(config_name, overrides).to_dict() | dict(data=None)
         key = digest(settings, self.data.digest, *(stage and stage.digest() for stage in (enhancer, weights)))
         folder = self.folder / 'runs' / f'{re.sub(r"[^A-Za-z0-9_-]", "_", Path(config_name).stem)}_{key}'
@@ -91,13 +90,15 @@ class Trainer:
             (folder / FINISHED).touch()
         return folder / 'last.pth'
 
-    def _fitted(self, config: Config, overrides: dict[str, Any]) -> dict[str, Any]:
-        """What the flags mean for this config. It takes the epochs out of `overrides` if the config counts steps."""
-        changes: dict[str, Any] = _without_pretraining(config.model) if self.from_scratch else {}
-        if 'max_iters' in config.train_cfg and (epochs := overrides.pop('train_cfg.max_epochs', None)):
-            steps = math.ceil(len(self.data.index.splits.get('train', ())) / config.train_dataloader.batch_size)
-            changes['train_cfg.max_iters'] = epochs * steps
-        return changes
+    def _fitted(self, config: Config, overrides: Mapping[str, Any]) -> dict[str, Any]:
+        """The overrides as this config takes them: with epochs as steps, if it counts those."""
+        fitted = {**overrides, **(_without_pretraining(config.model) if self.from_scratch else {})}
+        if 'max_iters' in config.train_cfg and (epochs := fitted.pop('train_cfg.max_epochs', None)):
+            batch_size = fitted.get('train_dataloader.batch_size') or config.train_dataloader.batch_size
+            fitted['train_cfg.max_iters'] = epochs * math.ceil(
+                len(self.data.index.splits.get('train', ())) / batch_size
+            )
+        return fitted
 
     def _data_overrides(self, config: Config) -> dict[str, Any]:
         lists = write_split_lists(self.data.index, self.folder / 'splits' / self.data.digest)

@@ -25,7 +25,10 @@ def run(args: argparse.Namespace) -> int:
     files = [file for path in paths for file in (list_folder(path).images if path.is_dir() else [path])]
     out = (args.out or Path('work_dirs', 'analysis.png')).expanduser()
     if not 0 < len(files) <= MOST_IMAGES:
-        raise UserError(f'There are {len(files):,} images, and 1 to {MOST_IMAGES} fit side by side. Name some.')
+        named = ', '.join(map(printable, paths[:3]))
+        raise UserError(
+            f'{named}: there are {len(files):,} images, and 1 to {MOST_IMAGES} fit side by side. Name some.'
+        )
     if out.suffix.lower() not in ('.png', '.jpg', '.pdf', '.svg'):
         raise UserError(f'--out takes a .png, .jpg, .pdf or .svg file, and {out} is not one.')
     if out.exists() and any(map(out.samefile, files)):

@@ -12,8 +12,6 @@ from mine_mm.errors import UserError
 if TYPE_CHECKING:
     from rich.console import Console
 
-_PROBLEMS_SHOWN = 200
-
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument('data', type=Path, metavar='DATA', help='a data folder, a data.yaml or a COCO .json file')
@@ -35,6 +33,7 @@ def run(args: argparse.Namespace) -> int:
 
     from mine_mm.data.images import write_image
     from mine_mm.data.summary import read_any_data, sample_sheet, summarise
+    from mine_mm.imaging.draw import can_draw
 
     from .bars import counting
 
@@ -53,6 +52,8 @@ def run(args: argparse.Namespace) -> int:
         write_image(sheet_file, sheet)
         if not args.json:
             print(f'Samples are drawn in {sheet_file}')
+    if not args.json and not can_draw(''.join(index.classes)):
+        print('Pictures will show some names as squares. Install a font that has them, such as Noto Sans CJK.')
     return 1 if summary['problems'] else 0
 
 
@@ -103,15 +104,15 @@ def _print_figures(console: 'Console', root: Path, summary: dict[str, Any]) -> N
 
 
 def _print_findings(summary: dict[str, Any]) -> None:
-    from mine_mm.data.records import Problem
+    from mine_mm.data.records import MOST_PROBLEMS_SHOWN, Problem
 
     for note in summary['notes']:
         print(f'Note: {note}')
     problems = summary['problems']
     print(f'Problems: {len(problems):,}' if problems else 'No problems.')
-    for problem in problems[:_PROBLEMS_SHOWN]:
+    for problem in problems[:MOST_PROBLEMS_SHOWN]:
         print(f'  {Problem(problem["file"], problem["line"], problem["message"])}')
-    if len(problems) > _PROBLEMS_SHOWN:
-        print(f'  ... and {len(problems) - _PROBLEMS_SHOWN:,} more, which --json lists.')
+    if len(problems) > MOST_PROBLEMS_SHOWN:
+        print(f'  ... and {len(problems) - MOST_PROBLEMS_SHOWN:,} more, which --json lists.')
     if any(problem['stops_training'] for problem in problems):
         print('Training stops at these until they are mended; with --skip-bad it goes on without those files.')

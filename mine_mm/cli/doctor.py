@@ -17,7 +17,7 @@ def run(args: argparse.Namespace) -> int:
     for name in diagnosis.SHOWN:
         print(f'  {name:18} {versions.get(name, "not installed")}')
     print('\nTrying each part:')
-    causes = {}
+    causes: dict[str, str] = {}
     for name, works, text in diagnosis.run_probes():
         print(f'  {name:18} {text if works else "FAILS"}', flush=True)
         if not works:

@@ -52,20 +52,13 @@ def guarded(action: Callable[[], int]) -> int:
     except MemoryError:
         message = 'There is not enough memory. Try a smaller input, --image-size or --batch-size.'
     except OSError as error:
-        message = (
-            f'{error.filename}: {error.strerror}. Check the path, its permissions and the free space.'
-            if error.filename
-            else str(error)
-        )
+        cause = ': '.join(map(str, filter(None, [error.filename, error.strerror]))) or error
+        message = f'{cause}. Check the path, its permissions and the free space.'
     print(f'Error: {message}', file=sys.stderr)
     return 1
 
 
-def main(arguments: Sequence[str] | None = None) -> int:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors='backslashreplace')  # the locale's encoding may lack a name's characters
-    gc.set_threshold(20_000)  # the collector would walk the toolboxes' million objects many times as they load,
-    atexit.register(gc.freeze)  # and again at the exit
+def make_parser() -> Parser:
     parser = Parser(prog='mine-mm', description='Vision in underground mines, on OpenMMLab.')
     parser.add_argument('--version', action='version', version=__version__)
     commands = parser.add_subparsers(required=True, metavar='COMMAND')
@@ -74,5 +67,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
         command = commands.add_parser(name, help=summary, description=f'{summary[0].upper()}{summary[1:]}.')
         module.add_arguments(command)
         command.set_defaults(run=module.run)
-    args = parser.parse_args(arguments)
+    return parser
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors='backslashreplace')  # the locale's encoding may lack a name's characters
+    atexit.register(gc.freeze)  # or the exit spends half a second on walking the toolboxes' objects
+    args = make_parser().parse_args(arguments)
     return guarded(lambda: args.run(args))

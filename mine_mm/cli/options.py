@@ -40,7 +40,9 @@ def checkpoint(text: str) -> Path:
 
 
 def _weights(text: str) -> str:
-    return text if '://' in text else str(checkpoint(text).absolute())
+    from mine_mm.runtime.named import weights_setting
+
+    return weights_setting(text)
 
 
 def add_data_options(parser: argparse.ArgumentParser) -> None:

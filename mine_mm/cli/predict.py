@@ -49,10 +49,9 @@ def run(args: argparse.Namespace) -> int:
     with holding(out), counting('Predicting') as (_, tick), warnings.catch_warnings():
         folder = OutputFolder(out, args.save_labels)
         files = folder.inputs_among(found, named)
-        count, total = 0, None if any(map(is_video, files)) else len(files)
+        total = None if any(map(is_video, files)) else len(files)
         warnings.showwarning = lambda message, *_: print(f'Warning: {message}', file=sys.stderr)
-        for _result in folder.write(one_ahead(inferencer.stream(files, on_problem=tell))) if files else ():
-            count += 1
-            tick(total)
+        results = one_ahead(inferencer.stream(files, on_problem=tell))
+        count = folder.write(results, lambda: tick(total)) if files else 0
     print(f'Wrote {count:,} result(s) to {out}' + (f'. {len(problems):,} input(s) failed.' if problems else ''))
     return 1 if problems else 0

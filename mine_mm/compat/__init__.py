@@ -9,6 +9,9 @@ Every function here may be called any number of times.
 Importing this package, and ``config_root()``, need neither torch nor mmengine.
 """
 
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 
 from mine_mm.compat import package_configs, telemetry, upstream_warnings
@@ -17,7 +20,23 @@ from mine_mm.compat.package_configs import config_root
 __all__ = ['apply', 'apply_mmdeploy', 'apply_mmdet', 'config_root']
 
 
+@contextmanager
+def _importing() -> Iterator[None]:
+    """The collector would walk the toolboxes' million objects many times as they load, and free none."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if not gc.get_freeze_count():  # the two calls make them old, without a walk
+            gc.freeze()
+            gc.unfreeze()
+        if was_on:
+            gc.enable()
+
+
 @cache
+@_importing()
 def apply() -> None:
     """Repair NumPy, mmcv and mmengine."""
     upstream_warnings.repair()  # First: importing mmengine's optimisers imports transformers.
@@ -40,6 +59,7 @@ def apply() -> None:
 
 
 @cache
+@_importing()
 def apply_mmdet() -> None:
     """Repair mmdet, and all that it stands on."""
     apply()
@@ -49,6 +69,7 @@ def apply_mmdet() -> None:
 
 
 @cache
+@_importing()
 def apply_mmdeploy() -> None:
     """Repair MMDeploy, and all that it stands on."""
     apply()

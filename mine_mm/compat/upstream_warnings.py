@@ -12,6 +12,7 @@ MESSAGES = (
     r'`torch\.jit\.script` is deprecated',  # The rest come with importing mmagic's models.
     r'Importing from timm\.models\.\w+ is deprecated',
     r'Overwriting tiny_vit_\w+ in registry',
+    r'Glyph \d+ .* missing from',  # matplotlib, for each character of a name; `mine-mm check` names the font.
 )
 
 

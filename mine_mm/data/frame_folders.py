@@ -1,10 +1,10 @@
 """Writing folders of frames: a video cut for labelling, and fused frames."""
 
 import dataclasses
-import itertools
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from mine_mm.data.frame_times import Run, writing_times
 from mine_mm.data.images import read_image, write_image
 from mine_mm.data.listing import existing, list_folder
 from mine_mm.data.output_folders import new_folder
-from mine_mm.data.records import Progress
+from mine_mm.data.records import Progress, list_problems
 from mine_mm.data.sequences import FUSION_FILE, Sequences, write_fusion_file
 from mine_mm.data.splits import inspect_images
 from mine_mm.data.threads import in_parallel
@@ -84,31 +84,30 @@ def fuse_into(source: Path, out: Path, fusion: Fusion, *, progress: Progress, ti
             tally.add(window, picture := window.fused())
             yield picture
 
-    def write(frames: Iterable[np.ndarray], files: Iterable[Path], interval: float | None, total: int | None) -> None:
-        _write_all(zip(files, fused(frames, interval), strict=False), tick, total)
+    def of_folders(sequences: Sequences) -> Iterator[tuple[Path, np.ndarray]]:
+        for runs, files in _planned_files(sequences.runs, source, out):
+            _record(files[runs[0].frames[0]].parent, fusion, runs[0].interval)
+            for run in runs:
+                names = (files[frame] for frame in run.frames)
+                yield from zip(names, fused(map(read_image, run.frames), run.interval), strict=True)
 
-    if source.is_dir():
-        sequences = _read_folder(source, progress)
-        with new_folder(out, source):
-            for runs, files in _planned_files(sequences.runs, source, out):
-                _record(files[runs[0].frames[0]].parent, fusion, runs[0].interval)
-                for run in runs:
-                    names = [files[frame] for frame in run.frames]
-                    write(map(read_image, run.frames), names, run.interval, len(sequences.places))
-        return tally
-
-    video = Video(source)
-    with new_folder(out, source), writing_times(out) as times:
-        _record(out, fusion, video.interval)
-
+    def of_video(video: Video, times: Any) -> Iterator[tuple[Path, np.ndarray]]:
         def timed() -> Iterator[Frame]:
             for number, frame in enumerate(video.frames()):
                 times.writerow([_frame_name(video, number, '.png'), frame.seconds])
                 yield frame
 
         for frames in unbroken_runs(timed(), video.interval):
-            names_left = (out / _frame_name(video, number, '.png') for number in itertools.count(tally.frames))
-            write((frame.image for frame in frames), names_left, video.interval, video.length)
+            for picture in fused((frame.image for frame in frames), video.interval):
+                yield out / _frame_name(video, tally.frames - 1, '.png'), picture
+
+    with new_folder(out, source):
+        if source.is_dir():
+            _write_all(of_folders(sequences := _read_folder(source, progress)), tick, len(sequences.places))
+        else:
+            _record(out, fusion, (video := Video(source)).interval)
+            with writing_times(out) as times:
+                _write_all(of_video(video, times), tick, video.length)
     return tally
 
 
@@ -131,7 +130,7 @@ def _read_folder(source: Path, progress: Progress) -> Sequences:
     facts = inspect_images(listing.images, listing.report, progress)
     sequences.keep_fusable(facts, facts, listing.report, progress)
     if problems := listing.report.problems:
-        raise UserError('\n  '.join([f'{source} has {len(problems)} problem(s):', *map(str, problems[:200])]))
+        raise UserError(list_problems(source, problems))
     return sequences
 
 

@@ -37,7 +37,13 @@ def new_folder(out: Path, source: Path) -> Iterator[None]:
     """Hold `out`, unless pictures, or labels drawn on them, could be lost or mixed up there."""
     if source.is_dir() and out.resolve().is_relative_to(source.resolve()):
         raise UserError(f'{out} is inside {source}, which is never written to. Name another folder with --out.')
-    with holding(out):
-        if any(not entry.name.startswith('.') for entry in out.iterdir()):
-            raise UserError(f'{out} is not empty. Name a new folder with --out, so that nothing in it is overwritten.')
-        yield
+    is_new = not out.exists()
+    try:
+        with holding(out):
+            if any(not entry.name.startswith('.') for entry in out.iterdir()):
+                raise UserError(f'{out} is not empty. Name a new folder with --out, so that nothing is overwritten.')
+            yield
+    finally:
+        if is_new:
+            with suppress(OSError):
+                out.rmdir()  # only if nothing was written

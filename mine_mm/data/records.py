@@ -1,6 +1,6 @@
 """What every reader produces, whatever the format of the files."""
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
@@ -10,6 +10,8 @@ from mine_mm.errors import UserError
 if TYPE_CHECKING:
     from mine_mm.data.masks.legend import Legend
     from mine_mm.data.sequences import Sequences
+
+MOST_PROBLEMS_SHOWN = 200
 
 
 def printable(text: object) -> str:
@@ -62,6 +64,13 @@ class Problem(NamedTuple):
 
     def __str__(self) -> str:
         return printable(f'{self.file}{"" if self.line is None else f":{self.line}"}: {self.message}')
+
+
+def list_problems(root: str | Path, problems: Sequence[Problem]) -> str:
+    lines = [f'{root} has {len(problems)} problem(s):', *map(str, problems[:MOST_PROBLEMS_SHOWN])]
+    if len(problems) > MOST_PROBLEMS_SHOWN:
+        lines.append(f'... and {len(problems) - MOST_PROBLEMS_SHOWN} more, which `mine-mm check` lists.')
+    return '\n  '.join(lines)
 
 
 class BadFile(UserError):

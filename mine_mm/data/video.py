@@ -39,7 +39,7 @@ class Video:
         """Each frame, or one `every` so many seconds."""
         with self._open() as container:
             stream = container.streams.video[0]
-            stream.thread_type = 'AUTO'
+            stream.codec_context.thread_type = 'AUTO'
             start, seconds, due, count = None, -self.interval, 0.0, 0
             try:
                 for count, frame in enumerate(container.decode(stream), 1):  # noqa: B007
@@ -65,8 +65,8 @@ class Video:
         except av.FFmpegError as error:
             message = f'cannot be read as a video ({error.strerror}). Check the path, and that the file is whole.'
             raise BadFile(self.path, None, message) from None
-        streams = container.streams.video
-        if not streams or not streams[0].codec_context or streams[0].width * streams[0].height > MAX_PIXELS:
+        codec = next((stream.codec_context for stream in container.streams.video), None)
+        if not codec or codec.width * codec.height > MAX_PIXELS:
             container.close()
             raise BadFile(self.path, None, f'has no video of up to {MAX_PIXELS:,} pixels. Name another file.')
         return container
@@ -87,14 +87,14 @@ def unbroken_runs(frames: Iterable[Frame], interval: float) -> Iterator[Iterator
 @contextmanager
 def writing_video(path: Path, interval: float) -> Iterator[Callable[[np.ndarray, float], None]]:
     """A function that adds a BGR picture, at its time in seconds, to an H.264 MP4. An odd side gains a pixel."""
-    with path.open('wb') as file, av.open(file, 'w', 'mp4') as container:
+    with av.open(f'file:{path}', 'w', 'mp4') as container:
         rate = Fraction(1 / interval).limit_denominator(1001)
         stream = container.add_stream('h264', rate, options=dict(preset='veryfast'), time_base=TIME_BASE)
 
         def add(bgr: np.ndarray, seconds: float) -> None:
             even = cv2.copyMakeBorder(bgr, 0, bgr.shape[0] % 2, 0, bgr.shape[1] % 2, cv2.BORDER_REPLICATE)
             if not stream.codec_context.is_open:
-                stream.height, stream.width = even.shape[:2]
+                stream.codec_context.height, stream.codec_context.width = even.shape[:2]
             frame = av.VideoFrame.from_ndarray(even, format='bgr24')  # type: ignore[arg-type]
             frame.pts, frame.time_base = round(seconds / TIME_BASE), TIME_BASE
             container.mux(stream.encode(frame))

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+import torch
 from mmdeploy.codebase.mmdet.deploy import get_post_processing_params
 from mmdeploy.core import FUNCTION_REWRITER
 from mmdeploy.mmcv.ops import multiclass_nms
@@ -17,9 +18,10 @@ def yolov8_head__predict_by_feat(
     cfg, limits = cfg or self.test_cfg, get_post_processing_params(FUNCTION_REWRITER.get_context().cfg)
     logits, side_logits, priors = self.flatten(cls_scores, bbox_preds)
     best = logits.amax(2).topk(min(cfg.nms_pre, limits.pre_top_k), dim=1)[1]  # (B, P)
+    rows = best + logits.shape[1] * torch.arange(logits.shape[0], device=best.device)[:, None]
 
     def pick(values: Tensor) -> Tensor:
-        return values.gather(1, best[..., None].expand(-1, -1, values.shape[2]))
+        return values.flatten(0, 1)[rows]  # whole rows, which the back ends gather far faster than elements
 
     return multiclass_nms(
         self.decode(pick(side_logits), priors[best]),

@@ -43,33 +43,17 @@ class MosaicAffine(BaseTransform):
     """Four images that meet at a random point, zoomed by up to `scale` and moved by up to `shift`, in a square.
 
     Each tile is resized once, straight onto the output. With `mosaic` off there is one tile, about the middle. Boxes
-    that are mostly cut off are dropped. While the mosaic is on, the square and its contents are `reduced` by that
-    factor, which makes those epochs cheaper.
+    that are mostly cut off are dropped.
     """
 
     def __init__(
-        self,
-        size: int,
-        *,
-        mosaic: bool = True,
-        scale: float = 0.5,
-        shift: float = 0.1,
-        pad_value: int = 114,
-        reduced: float = 1,
+        self, size: int, *, mosaic: bool = True, scale: float = 0.5, shift: float = 0.1, pad_value: int = 114
     ) -> None:
-        self.full_size = size
-        self.reduced = reduced
+        self.size = size
         self.extra_samples = 3 if mosaic else 0
         self.scale = scale
         self.shift = shift
         self.pad_value = pad_value
-
-    @property
-    def size(self) -> int:
-        return round(self.full_size * (self.reduced if self.extra_samples else 1))
-
-    def draw_zoom(self) -> float:
-        return self.size / self.full_size * np.random.uniform(1 - self.scale, 1 + self.scale)
 
     def transform(self, results: dict) -> dict:
         tiles = [results, *results.pop('mix_results', [])]
@@ -85,10 +69,10 @@ class MosaicAffine(BaseTransform):
         return results
 
     def lay_out(self, tiles: list[dict]) -> list[Place]:
-        zoom = self.draw_zoom()
+        zoom = np.random.uniform(1 - self.scale, 1 + self.scale)
         centre = self.size * np.random.uniform(0.5 - self.shift, 0.5 + self.shift, 2)
         if len(tiles) > 1:
-            centre += zoom * self.full_size * np.random.uniform(-0.5, 0.5, 2)
+            centre += zoom * self.size * np.random.uniform(-0.5, 0.5, 2)
         corners = QUADRANTS if len(tiles) > 1 else [(0.5, 0.5)]
         sizes = [_zoomed(tile, zoom) for tile in tiles]
         cell = np.array([[0, 0], [self.size, self.size]])
@@ -109,7 +93,7 @@ class ObjectMosaic(MosaicAffine):
         places = []
         for tile, corner in zip(tiles, QUADRANTS, strict=True):
             cell = np.array([np.where(corner, 0, centre), np.where(corner, centre, self.size)])
-            size = _zoomed(tile, zoom := self.draw_zoom())
+            size = _zoomed(tile, zoom := np.random.uniform(1 - self.scale, 1 + self.scale))
             covering = np.sort([cell[0], cell[1] - size], axis=0)  # the least and the greatest origin
             boxes = tile['gt_bboxes'].numpy()
             if len(boxes):

@@ -15,7 +15,7 @@ from mine_mm.compat.checkpoints import read_checkpoint
 from mine_mm.compat.unpickler import StandIn, StandInUnpickler
 from mine_mm.det.yolov8 import YOLOv8Backbone, YOLOv8Head, YOLOv8PAFPN
 from mine_mm.det.yolov8.scales import SCALES
-from mine_mm.engine.checkpoints import load_what_fits
+from mine_mm.engine.weights import load_what_fits
 from mine_mm.errors import UserError
 
 # A saved model's layers in order: the class, the layers that feed it (-1 is the one before), and our name for it.

@@ -78,7 +78,8 @@ def run_probes() -> Iterator[tuple[str, bool, str]]:
         command = [sys.executable, '-m', 'mine_mm.doctor.probes', *left]
         with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
             for line in process.stdout or ():
-                yield left.pop(0), *json.loads(line)
+                works, text = json.loads(line)
+                yield left.pop(0), works, text
         if left:
             yield left.pop(0), False, f'It crashed Python, with the exit code {process.returncode}'
 

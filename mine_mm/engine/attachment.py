@@ -10,7 +10,8 @@ from torch import Tensor, nn
 
 from mine_mm.errors import UserError
 
-from .checkpoints import load_what_fits, open_checkpoint, weights_under
+from .checkpoints import open_checkpoint
+from .weights import load_what_fits, weights_under
 
 PADDING_TOLERANCE = 0.25 / 255
 

@@ -19,7 +19,7 @@ from mine_mm.runtime.model import Model
 from mine_mm.runtime.named import enhancer_overrides
 from mine_mm.runtime.preprocessing import Preprocessing
 
-from .checkpoints import classes_of, load_what_fits, open_checkpoint, stamp_of, weights_under
+from .checkpoints import classes_of, open_checkpoint, stamp_of
 from .config_files import load_config
 from .enhancer_setting import adopt_enhancer
 from .fusion_setting import adopt_fusion
@@ -28,6 +28,7 @@ from .processes import keep_freed_memory
 from .resolve import resolve_components
 from .stored_config import stored_config, test_pipeline_of
 from .toolboxes import TOOLBOXES, dicts_in, set_num_classes
+from .weights import load_what_fits, weights_under
 
 
 class CheckpointModel(Model):

@@ -18,6 +18,12 @@ PATIENCE = 3  # passes at a shape before it is compiled, so that a few images ne
 MOST_GRAPHS = 8  # each holds a copy of the weights
 MOST_PIXELS = 2560 * 1440  # a graph keeps all of its maps
 TOLERANCE = 0.05  # of an output's norm: above bfloat16's error, and below a wrong trace's
+EXPORT_SETTINGS: dict[str, Any] = BY_TRACING | dict(
+    input_names=['input'],
+    opset_version=17,
+    # An unknown operator is then the back end's to refuse. The exporter would print the whole graph.
+    operator_export_type=torch.onnx.OperatorExportTypes.ONNX_FALLTHROUGH,
+)
 
 _tracing = threading.Lock()  # torch's exporter has global state
 
@@ -48,8 +54,8 @@ class Compiling:
         try:
             with _tracing, warnings.catch_warnings():
                 warnings.simplefilter('ignore')  # the tracer's doubts; the check on another input settles them
-                file, settings = io.BytesIO(), dict(input_names=['input'], opset_version=17, **BY_TRACING)
-                torch.onnx.export(self.module, (torch.zeros_like(inputs),), file, **settings)
+                file: Any = io.BytesIO()
+                torch.onnx.export(self.module, (torch.zeros_like(inputs),), file, **EXPORT_SETTINGS)
             network = open_onnx(file.getvalue())
 
             def run(batch: Tensor) -> Any:

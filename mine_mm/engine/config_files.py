@@ -9,7 +9,7 @@ from mmengine.config import Config
 
 from mine_mm.compat import config_root
 from mine_mm.errors import UserError
-from mine_mm.runtime.named import SHIPPED, model_path
+from mine_mm.runtime.named import SHIPPED, weights_setting
 
 from .placeholders import fill_placeholders
 
@@ -73,7 +73,7 @@ def load_config(name: str, overrides: Mapping[str, Any], *, image_size: int | No
     except (KeyError, TypeError) as error:
         raise UserError(f'--cfg-options does not fit {path}: {error}') from error
     if config.get('load_from') in SHIPPED:
-        config.load_from = str(model_path(config.load_from).absolute())
+        config.load_from = weights_setting(config.load_from)
     if config.get('runner_type') == 'UnresolvedConfig':
         config.pop('runner_type')
     return config

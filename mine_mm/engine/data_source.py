@@ -5,12 +5,10 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
-from mine_mm.data.records import DataIndex
+from mine_mm.data.records import DataIndex, list_problems
 from mine_mm.errors import UserError
 
 from .console import track
-
-MOST_PROBLEMS_SHOWN = 200
 
 
 @dataclasses.dataclass(frozen=True)
@@ -59,13 +57,7 @@ def read_source(reader: Callable[..., DataIndex], source: DataSource) -> DataInd
     options = {key: value for key in ('classes', 'sequences') if (value := getattr(source, key))}
     index = reader(Path(source.root), split_lists=source.split_lists or None, progress=track, **options)
     if index.problems and not source.skip_bad:
-        lines = [f'  {problem}' for problem in index.problems[:MOST_PROBLEMS_SHOWN]]
-        if len(index.problems) > len(lines):
-            lines.append(f'  ... and {len(index.problems) - len(lines)} more, which `mine-mm check` lists.')
-        listing = '\n'.join(lines)
-        raise UserError(
-            f'{source.root} has {len(index.problems)} problem(s):\n{listing}\n'
-            'Mend these files, or add --skip-bad to go on without them.'
-        )
+        listing = list_problems(source.root, index.problems)
+        raise UserError(f'{listing}\nMend these files, or add --skip-bad to go on without them.')
     indexes[reader, source] = index
     return index

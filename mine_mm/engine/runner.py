@@ -4,7 +4,7 @@ import logging
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, cast
 
 from mmengine.config import Config
 from mmengine.logging import MMLogger
@@ -14,9 +14,10 @@ from mmengine.runner.checkpoint import CheckpointLoader
 
 from mine_mm.errors import UserError
 
-from .checkpoints import load_what_fits, open_checkpoint, weights_under, with_classes
+from .checkpoints import open_checkpoint
 from .console import say, showing_bars
 from .processes import for_this_machine
+from .weights import load_what_fits, weights_under, with_classes
 
 # The toolboxes say these on runs in which nothing is wrong.
 IDLE_WARNINGS = (
@@ -34,7 +35,9 @@ class MineRunner(Runner):
     def build_logger(self, *args: Any, **kwargs: Any) -> MMLogger:
         logger = super().build_logger(*args, **kwargs)
         for handler in logger.handlers:
-            if not isinstance(handler, logging.FileHandler):
+            if isinstance(handler, logging.FileHandler):  # it opens in the locale's encoding, which may lack a name
+                cast(Any, handler.stream).reconfigure(encoding='utf-8', errors='backslashreplace')
+            else:
                 handler.setLevel(logging.WARNING)
                 handler.addFilter(lambda record: not any(text in record.getMessage() for text in IDLE_WARNINGS))
         return logger

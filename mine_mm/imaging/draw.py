@@ -112,6 +112,12 @@ def _caption(text: str, width: int) -> Image.Image:
     return strip
 
 
+def can_draw(text: str) -> bool:
+    """Whether the font has every character of `text`."""
+    blank = bytes(_font(_CAPTION_SIZE).getmask('\U0010ffff'))
+    return all(character.isspace() or bytes(_font(_CAPTION_SIZE).getmask(character)) != blank for character in text)
+
+
 def literal_text() -> dict:
     """matplotlib's settings under which a name is drawn as it is spelt, in Chinese too where a font has it."""
     from matplotlib import font_manager

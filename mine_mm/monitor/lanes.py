@@ -41,6 +41,7 @@ class Lane:
         self.shared, self.rules, self.status, self.camera = shared, rules, status, status.camera
         about, rate = shared.model.description, status.camera.rate
         self.fusion = about.fusion
+        self.window_length = self.fusion.num_frames if self.fusion else 1
         self.interval = (self.fusion.seconds or self.fusion.spacing / rate) if self.fusion else 1 / rate
         self.threshold = (about.threshold or 0) if self.camera.score_thr is None else self.camera.score_thr
         self.wanted = threading.Event()
@@ -60,9 +61,8 @@ class Lane:
             return False
         is_unbroken = frame.seconds - self._due < self.interval and frame.size == self._frames[-1].size
         self._due = (self._due if is_unbroken else frame.seconds) + self.interval
-        count = self.fusion.num_frames if self.fusion else 1
-        self._frames = (*(self._frames if is_unbroken else ()), frame)[-count:]
-        return len(self._frames) == count
+        self._frames = (*(self._frames if is_unbroken else ()), frame)[-self.window_length :]
+        return len(self._frames) == self.window_length
 
     def run(self, stop: threading.Event) -> None:
         while not stop.is_set():
@@ -74,7 +74,7 @@ class Lane:
         try:
             with self.shared.lock:
                 self.wanted.clear()
-                if len(frames := self._frames) < (self.fusion.num_frames if self.fusion else 1):
+                if len(frames := self._frames) < self.window_length:
                     return
                 self.busy_since = time.monotonic()
                 found = self._detect(frames)

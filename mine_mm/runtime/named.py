@@ -29,11 +29,16 @@ def model_path(model: str | os.PathLike) -> Path:
     return SHIPPED_FOLDER / f'{model}.pth' if _is_bare_name(model, SHIPPED) else Path(model).expanduser()
 
 
+def weights_setting(model: str | os.PathLike) -> str:
+    """As a config names weights: a URL, or an absolute path."""
+    return str(model if '://' in str(model) else model_path(model).absolute())
+
+
 def enhancer_overrides(enhancer: str | os.PathLike) -> dict[str, str]:
     """The setting that puts a classical enhancer, a shipped one or a checkpoint before a model."""
     if is_classical(enhancer):
         return {'classical': str(enhancer)}
-    return {'model.enhancer.checkpoint': str(enhancer if '://' in str(enhancer) else model_path(enhancer).absolute())}
+    return {'model.enhancer.checkpoint': weights_setting(enhancer)}
 
 
 class ClassicalModel(Model):

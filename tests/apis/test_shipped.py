@@ -41,6 +41,15 @@ def test_together_they_are_small_and_hold_no_path():
         assert [text for text in texts if '/' in text and not text.startswith('hf://')] == []
 
 
+@pytest.mark.parametrize('name', SHIPPED)
+def test_each_names_its_training_data_and_that_datas_terms(name):
+    (row,) = [
+        line for line in (SHIPPED_FOLDER / 'README.md').read_text('utf-8').splitlines() if f'`{name}.pth`' in line
+    ]
+    _, data, credit, terms = (cell.strip() for cell in row.strip('|').split('|'))
+    assert data and credit and terms.startswith(('CC BY', 'None stated'))
+
+
 def test_one_line_finds_a_person_offline_beside_a_folder_of_the_models_name(mine_mm, tmp_path, monkeypatch):
     monkeypatch.setattr(socket, 'getaddrinfo', lambda *_, **__: pytest.fail('it reached for the network'))
     monkeypatch.chdir(tmp_path)

@@ -84,6 +84,7 @@ def test_a_folder_that_cannot_be_made(refused, tmp_path, command):
     assert (tmp_path / 'taken').read_text() == 'mine'
 
 
+@pytest.mark.filterwarnings('error::pytest.PytestUnraisableExceptionWarning')
 @pytest.mark.parametrize('command', WRITING)
 def test_a_full_disk(refused, command):
     resource = pytest.importorskip('resource')

@@ -8,9 +8,10 @@ from pathlib import Path
 import pytest
 import torch
 
-from mine_mm.engine.checkpoints import FORMAT_VERSION, classes_of, open_checkpoint, stamp_of, weights_under
+from mine_mm.engine.checkpoints import FORMAT_VERSION, classes_of, open_checkpoint, stamp_of
 from mine_mm.engine.hooks import LastAndBestHook
 from mine_mm.engine.training import train as run
+from mine_mm.engine.weights import weights_under
 from mine_mm.engine.work_dirs import claim_work_dir
 
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from mine_mm.imaging.draw import class_colour, contact_sheet, draw_boxes
+from mine_mm.imaging.draw import can_draw, class_colour, contact_sheet, draw_boxes
 
 
 def test_a_box_is_outlined_on_a_copy_in_its_colour():
@@ -50,3 +50,7 @@ def test_a_helmets_tag_does_not_hide_its_wearers():
     person, helmet = (20, 30, 70, 110), (25, 30, 45, 45)
     alone = draw_boxes(image, [person], ['person'], [0])
     assert np.array_equal(draw_boxes(image, [person, helmet], ['person', 'helmet'], [0, 1])[:30], alone[:30])
+
+
+def test_it_knows_which_names_the_font_lacks():
+    assert can_draw('hard hat 1') and not can_draw('a\U000f0000')

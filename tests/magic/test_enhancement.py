@@ -7,7 +7,8 @@ import torch
 from skimage.metrics import peak_signal_noise_ratio, structural_similarity
 
 from mine_mm.data.images import read_image, write_image
-from mine_mm.engine.checkpoints import open_checkpoint, stamp_of, weights_under
+from mine_mm.engine.checkpoints import open_checkpoint, stamp_of
+from mine_mm.engine.weights import weights_under
 from mine_mm.enhancers import LIENet
 
 BLIND = ['NIQE', 'BRISQUE'] if find_spec('brisque') else ['NIQE']

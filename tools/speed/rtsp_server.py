@@ -28,7 +28,7 @@ def write_footage(file: Path, frames: Iterable[np.ndarray]) -> Path:
         stream = container.add_stream('h264', RATE, options=dict(preset='veryfast', g=str(RATE), bf='0'))
         for image in frames:
             if not stream.codec_context.is_open:
-                stream.height, stream.width = image.shape[:2]
+                stream.codec_context.height, stream.codec_context.width = image.shape[:2]
             container.mux(stream.encode(av.VideoFrame.from_ndarray(image, format='bgr24')))
         container.mux(stream.encode())
     return file

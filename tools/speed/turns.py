@@ -26,7 +26,7 @@ class Contender:
 
     @contextmanager
     def started(self) -> Iterator[subprocess.Popen]:
-        command = [self.python, Path(__file__).with_name('contender.py'), self.function, json.dumps(self.arguments)]
+        command = [self.python, str(Path(__file__).with_name('contender.py')), self.function, json.dumps(self.arguments)]
         pipes: dict[str, Any] = dict(stdin=subprocess.PIPE, stdout=subprocess.PIPE, encoding='utf-8', bufsize=1)
         with open(LOG, 'ab') as log, subprocess.Popen(command, stderr=log, **pipes) as process:
             yield process
@@ -51,7 +51,7 @@ def _ask(process: Any, units: int = 0) -> dict[str, Any]:
 def take_turns(contenders: Mapping[str, Contender], *, units: int, rounds: int) -> dict[str, list[dict[str, Any]]]:
     """For each contender and round, the `seconds` of a unit and the peak `megabytes` so far, after warming up."""
     with ExitStack() as stack:
-        processes = {}
+        processes: dict[str, subprocess.Popen] = {}
         for name, contender in contenders.items():
             _ask(process := processes.setdefault(name, stack.enter_context(contender.started())))
             _ask(process, max(units, WARM_UP_UNITS * (units > 1)))

@@ -96,4 +96,5 @@ if __name__ == '__main__':
         write_inputs(list(map(read_image, files)))
     for job, inputs in JOBS.items():
         for given in inputs if job.startswith(tuple(args.only)) else ():
-            print('{:7.2f} s {:6.0f} MB  {}'.format(*measure(job, given), job.format(given)), flush=True)
+            seconds, megabytes = measure(job, given)
+            print(f'{seconds:7.2f} s {megabytes:6.0f} MB  {job.format(given)}', flush=True)

@@ -74,6 +74,11 @@ class YOLOv8Head(BaseDenseHead):
         )
         self.bins = nn.Parameter(torch.arange(NUM_BINS, dtype=torch.float), requires_grad=False)
 
+    @property
+    def class_outputs(self) -> list[nn.Module]:
+        """The layers that have a row for each class."""
+        return [[*branch.children()][-1] for branch in self.class_branches]
+
     def hidden_widths(self, finest: int) -> tuple[int, int]:
         """Of the box branch and of the class branch, given the channels of the finest level."""
         return max(finest // 4, 4 * NUM_BINS), max(finest, min(self.num_classes, 100))
