@@ -6,8 +6,10 @@ import torch
 from torchvision.ops import box_iou
 
 from mine_mm.apis import Inferencer
+from mine_mm.engine import compiling
 from mine_mm.engine.checkpoints import open_checkpoint
-from mine_mm.engine.compiling import MOST_GRAPHS, PATIENCE, Compiling
+from mine_mm.engine.compiling import PATIENCE, Compiling
+from mine_mm.runtime.backends import open_onnx
 from mine_mm.runtime.named import model_path
 
 
@@ -21,18 +23,27 @@ def test_a_few_images_wait_for_no_compile_and_many_leave_torch():
     layers, calls = counting(torch.nn.Conv2d(3, 8, 3))
     for _ in range(PATIENCE):
         layers(torch.rand(1, 3, 9, 9))
-    assert not layers.graphs
+    assert not layers.runners
     layers(torch.rand(1, 3, 9, 9))
     before, result = len(calls), layers(inputs := torch.rand(1, 3, 9, 9))
     assert len(calls) == before
     torch.testing.assert_close(result, layers.module(inputs), atol=0.02, rtol=0)
 
 
-def test_only_so_many_shapes_are_compiled():
-    layers, _ = counting(torch.nn.Conv2d(3, 2, 1))
-    for side in [*range(1, MOST_GRAPHS + 3)] * (PATIENCE + 1):
-        assert layers(torch.rand(1, 3, side, 2)).shape == (1, 2, side, 2)
-    assert len(layers.graphs) == MOST_GRAPHS
+class Padded(torch.nn.Conv2d):
+    def forward(self, x):
+        return super().forward(x)[..., : int(x.shape[3]) - 1]  # tracing takes this width for a constant
+
+
+@pytest.mark.parametrize('kind', [torch.nn.Conv2d, Padded])
+def test_any_number_of_shapes_costs_two_compiles_and_each_is_checked(kind, monkeypatch):
+    compiles = []
+    monkeypatch.setattr(compiling, 'open_onnx', lambda graph: compiles.append(1) or open_onnx(graph))
+    layers, _ = counting(kind(3, 2, 1))
+    for width in [*range(2, 9)] * (PATIENCE + 1):
+        torch.testing.assert_close(layers(x := torch.rand(1, 3, 2, width)), layers.module(x), atol=0.02, rtol=0)
+    assert len(compiles) == 2
+    assert sum(runner is layers.module for runner in layers.runners.values()) == (5 if kind is Padded else 0)
 
 
 class Branching(torch.nn.Conv2d):

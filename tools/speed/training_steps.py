@@ -66,7 +66,7 @@ def _as_coco(config: Config, data: str) -> None:
 def _as_masks(config: Config, data: str) -> None:
     classes = Path(data, 'classes.txt').read_text('utf-8').split()
     dataset = config.train_dataloader.dataset
-    dataset.update(type='BaseSegDataset', data_root=data, metainfo=dict(classes=classes))
+    dataset.update(type='BaseSegDataset', data_root=data, img_suffix='.png', metainfo=dict(classes=classes))
     dataset.data_prefix = dict(img_path='images/train', seg_map_path='masks/train')
     dataset.pipeline[1].reduce_zero_label, dataset.pipeline[2].scale = False, (2 * SIZE, 2 * SIZE)
     dataset.pipeline[3].crop_size = config.model.data_preprocessor.size = (SIZE, SIZE)

@@ -26,7 +26,12 @@ class Contender:
 
     @contextmanager
     def started(self) -> Iterator[subprocess.Popen]:
-        command = [self.python, str(Path(__file__).with_name('contender.py')), self.function, json.dumps(self.arguments)]
+        command = [
+            self.python,
+            str(Path(__file__).with_name('contender.py')),
+            self.function,
+            json.dumps(self.arguments),
+        ]
         pipes: dict[str, Any] = dict(stdin=subprocess.PIPE, stdout=subprocess.PIPE, encoding='utf-8', bufsize=1)
         with open(LOG, 'ab') as log, subprocess.Popen(command, stderr=log, **pipes) as process:
             yield process

@@ -95,6 +95,6 @@ if __name__ == '__main__':
     if not Path(SMALL).exists():
         write_inputs(list(map(read_image, files)))
     for job, inputs in JOBS.items():
-        for given in inputs if job.startswith(tuple(args.only)) else ():
+        for given in (given for given in inputs if job.format(given).startswith(tuple(args.only))):
             seconds, megabytes = measure(job, given)
             print(f'{seconds:7.2f} s {megabytes:6.0f} MB  {job.format(given)}', flush=True)
