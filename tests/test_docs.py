@@ -109,7 +109,7 @@ def shortened(words):
     words += SHORT.get(words[0], '').split()
     if words[0] == 'train' and 'deeplab' in words[1]:
         words += ['--cfg-options', 'model.pretrained=None', 'crop_size=48']
-    return words + ['--rows', 'FCOS'] * words[1].startswith('low-light-table4') if words[1:] else words
+    return words + ['--rows', 'FCOS'] * ('low-light-table4_cpu' in words)
 
 
 @pytest.mark.parametrize('page', RUN)

@@ -87,7 +87,7 @@ def row_of(source: str) -> Row:
 
 
 def load_suite(name: str, added: Mapping[str, Row], only: Sequence[str] = ()) -> Suite:
-    """`added` replace the rows and parts of their names, or else go last. `only` keeps some rows, in its order."""
+    """`added` replace the rows and parts of their names, or else go last. `only` keeps some of the others."""
     file = Path(name) if Path(name).is_file() else packaged_suites().get(name)
     if file is None:
         raise UserError(f"{name} is neither a suite's file nor one of {', '.join(packaged_suites())}.")
@@ -98,12 +98,13 @@ def load_suite(name: str, added: Mapping[str, Row], only: Sequence[str] = ()) ->
         if not isinstance(rows := getattr(suite, key), dict):
             raise UserError(f"The {key} of {file} are not a dict. Write {key} = {{'A name': dict(config='...')}}.")
         setattr(suite, key, {str(title): _row(title, row, file) for title, row in rows.items() if row is not None})
+    new = [title for title in added if title not in {*suite.rows, *suite.parts}]
     for title, row in added.items():
         (suite.parts if title in suite.parts else suite.rows)[title] = row
     if unknown := [title for title in only if title not in suite.rows]:
         raise UserError(f'{file} has no row {unknown[0]!r}. It has {", ".join(map(repr, suite.rows))}.')
     suite.parts |= suite.rows
-    suite.rows = {title: suite.rows[title] for title in only or suite.rows}
+    suite.rows = {title: suite.rows[title] for title in ([*only, *new] if only else suite.rows)}
     if not suite.rows:
         raise UserError(f'{file} has no rows. Name a model with --add, such as --add run/best.pth.')
     return suite

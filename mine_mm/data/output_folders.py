@@ -1,35 +1,45 @@
 """Taking a folder to write to, so that no run mixes its files with another's."""
 
-import sqlite3
+import sys
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from mine_mm.errors import UserError
+
+LOCK_FILE = '.mine-mm-lock'
 
 
 class FolderInUse(UserError):
     """Another run holds it."""
 
 
+def _lock(descriptor: int) -> None:
+    """Until the file is closed or the process dies. An edge computer's install has no library for this."""
+    if sys.platform == 'win32':
+        import msvcrt
+
+        msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
+    else:
+        import fcntl
+
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+
+
 @contextmanager
 def holding(folder: Path) -> Iterator[None]:
-    """Make the folder and lock it. SQLite's is the one lock in Python's library that works on every system."""
+    """Make the folder, and keep other runs out of it."""
     folder.mkdir(parents=True, exist_ok=True)
-    file, is_held = folder / '.lock', False
-    try:
-        with closing(sqlite3.connect(file, timeout=0)) as lock:
-            lock.executescript('PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE')
-            is_held = True
-            yield
-    except sqlite3.DatabaseError as error:
-        if 'locked' in str(error):
+    with (folder / LOCK_FILE).open('ab') as file:
+        try:
+            _lock(file.fileno())
+        except (BlockingIOError, PermissionError):
             raise FolderInUse(f'Another run is writing to {folder}. Wait for it, or name another folder.') from None
-        raise UserError(f'{folder} cannot be written to. Check its permissions and the free space.') from error
-    finally:
-        if is_held:
+        try:
+            yield
+        finally:
             with suppress(OSError):
-                file.unlink()
+                (folder / LOCK_FILE).unlink()
 
 
 @contextmanager

@@ -21,6 +21,7 @@ from mine_mm.engine.checkpoint_model import CheckpointModel
 from mine_mm.engine.console import console, say, track
 from mine_mm.engine.data_source import DataSource, read_source
 from mine_mm.engine.exported import write_training_facts
+from mine_mm.engine.fast_models import is_yolov8
 from mine_mm.engine.shapes import fix_shape, has_one_shape, preprocessing_of
 from mine_mm.errors import UserError
 from mine_mm.runtime import ExportedModel
@@ -57,7 +58,12 @@ def export(
     preprocessing = preprocessing_of(model, shape)
     dynamic = dynamic or not has_one_shape(preprocessing)
     about = dataclasses.replace(
-        model.description, preprocessing=preprocessing, backend=backend, precision='fp32', dynamic=dynamic
+        model.description,
+        preprocessing=preprocessing,
+        backend=backend,
+        precision='fp32',
+        dynamic=dynamic,
+        allows_bfloat16=task == 'segmentation' or is_yolov8(model),  # others may place boxes in mid-graph
     )
     inputs = preprocessing(traced_picture())[0]
     deploy = _deploy_config(about, inputs.shape)
@@ -122,7 +128,7 @@ def _quantise_and_report(
         if precision == 'int8':
             quantise(folder / ONNX_FILE, about, index)
             convert(deploy, folder)
-            dataclasses.replace(about, precision=precision).write(folder)
+            dataclasses.replace(about, precision=precision, allows_bfloat16=False).write(folder)
         scores.append(score())
     before, after = scores
     changes = [f'{name} {before[name]:.4g} before, {after[name]:.4g} after' for name in REPORTED if name in before]

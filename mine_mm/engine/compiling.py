@@ -47,7 +47,8 @@ class Compiling:
             self.passes[inputs.shape] += 1
             if self.passes[inputs.shape] <= PATIENCE or not inputs.is_cpu or inputs[:, 0].numel() > MOST_PIXELS:
                 return self.module(inputs)
-            self.runners[inputs.shape] = self._runner(inputs)
+            with _tracing:
+                self.runners[inputs.shape] = self.runners.get(inputs.shape) or self._runner(inputs)
         return self.runners[inputs.shape](inputs)
 
     def _runner(self, inputs: Tensor) -> Callable[[Tensor], Any]:
@@ -66,7 +67,7 @@ class Compiling:
         return self.module
 
     def _compile(self, inputs: Tensor, **settings: Any) -> Network:
-        with _tracing, warnings.catch_warnings():
+        with warnings.catch_warnings():
             warnings.simplefilter('ignore')  # the tracer's doubts; the check on another input settles them
             file: Any = io.BytesIO()
             torch.onnx.export(self.module, (torch.zeros_like(inputs),), file, **EXPORT_SETTINGS, **settings)

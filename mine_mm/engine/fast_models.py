@@ -61,11 +61,15 @@ def _segmentor(model: CheckpointModel) -> Model:
     return GraphModel(model.description, preprocessing_of(model), logits)
 
 
+def is_yolov8(model: CheckpointModel) -> bool:
+    return hasattr(getattr(model.network, 'bbox_head', None), 'find')
+
+
 def fastest(model: CheckpointModel) -> Model:
     """It takes `model` over. A host that we do not know keeps its toolbox's own steps around its features."""
     network, task = model.network, model.description.task
     with suppress(UserError):  # a test pipeline that only the toolbox can run
-        if task == 'detection' and hasattr(getattr(network, 'bbox_head', None), 'find'):
+        if is_yolov8(model):
             return _YOLOv8(model)
         if task == 'segmentation' and network.out_channels > 1 and network.test_cfg.get('mode', 'whole') == 'whole':
             return _segmentor(model)

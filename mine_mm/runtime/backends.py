@@ -1,5 +1,6 @@
 """Opening an exported graph on its back end."""
 
+import threading
 from collections.abc import Callable
 from importlib.util import find_spec
 from pathlib import Path
@@ -38,16 +39,21 @@ def _openvino(graph: Path | bytes, exact: bool) -> Network:
 
     def compiled(model: Any, precision: str) -> Callable[..., list[np.ndarray]]:
         request = core.compile_model(model, 'CPU', {'INFERENCE_PRECISION_HINT': precision}).create_infer_request()
-        return lambda *inputs: list(request.infer(inputs, share_inputs=True).to_tuple())
+        lock = threading.Lock()
+
+        def run(*inputs: np.ndarray) -> list[np.ndarray]:
+            with lock:  # a request serves one thread at a time
+                return list(request.infer(inputs, share_inputs=True).to_tuple())
+
+        return run
 
     whole = core.read_model(graph)
     if exact or 'BF16' not in core.get_property('CPU', 'OPTIMIZATION_CAPABILITIES'):
         return compiled(whole, 'f32')
-    convolutions = [step for step in whole.get_ordered_ops() if step.get_type_name() == 'Convolution']
-    first = next(step for step in convolutions if '/enhancer/' not in step.friendly_name)
-    if first is convolutions[0]:
+    outside = [step for step in whole.get_ordered_ops() if '/enhancer/' not in step.friendly_name]
+    if len(outside) == len(whole.get_ops()):
         return compiled(whole, 'bf16')
-    enhanced = first.input_value(0)
+    enhanced = next(step for step in outside if step.get_type_name() == 'Convolution').input_value(0)
     cut = openvino.op.Parameter(enhanced.get_element_type(), enhanced.get_partial_shape())
     for reader in enhanced.get_target_inputs():
         reader.replace_source_output(cut.output(0))

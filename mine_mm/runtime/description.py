@@ -23,7 +23,7 @@ TASKS = ('detection', 'segmentation', 'enhancement')
 
 @dataclasses.dataclass(frozen=True)
 class Description:
-    """An image passes `fusion`, `classical`, `clahe`, then `preprocessing`. The last four fields are an export's."""
+    """An image passes `fusion`, `classical`, `clahe`, then `preprocessing`. The last five fields are an export's."""
 
     task: str
     classes: tuple[str, ...] = ()
@@ -36,6 +36,7 @@ class Description:
     backend: str | None = None
     precision: str | None = None
     dynamic: bool = True
+    allows_bfloat16: bool = False
 
     def prefilter(self, bgr: np.ndarray) -> np.ndarray:
         bgr = classical_enhancer(self.classical)(bgr) if self.classical else bgr

@@ -28,5 +28,5 @@ class ExportedModel(GraphModel):
             if not (about.dynamic and preprocessing.size):
                 raise UserError(f'The input size of {folder} cannot be set. For a detector, export with --dynamic.')
             preprocessing = preprocessing.at_size(image_size)
-        exact = exact or about.task == 'enhancement' or about.precision != 'fp32'
+        exact = exact or not about.allows_bfloat16
         super().__init__(about, preprocessing, network or open_network(Path(folder), about.backend, exact=exact))

@@ -8,7 +8,7 @@ import time
 import pytest
 
 from mine_mm.cli.main import COMMANDS
-from mine_mm.data.output_folders import holding
+from mine_mm.data.output_folders import LOCK_FILE, holding
 
 TINY = '--image-size 64 --batch-size 4 --epochs 1'
 WORKING = [  # each name in braces but `out` is an input
@@ -114,4 +114,4 @@ def test_ctrl_c_ends_in_one_line_and_frees_the_folder(photo, write_video, tmp_pa
             time.sleep(0.01)
         process.send_signal(signal.SIGINT)
         assert (process.wait(20), process.stderr.read()) == (130, 'Interrupted.\n')
-    assert not (out / '.lock').exists()
+    assert not (out / LOCK_FILE).exists()

@@ -1,4 +1,5 @@
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -85,6 +86,13 @@ def test_compiled_masks_are_a_tests(checkpoints, photo):
     first, *_, last = Inferencer(checkpoints['coal'])([photo] * (PATIENCE + 1))
     assert 0.05 < exact.mask.mean() < 0.95
     assert (first.mask == exact.mask).mean() > 0.999 and (last.mask == exact.mask).mean() > 0.97
+
+
+def test_threads_may_share_an_inferencer(photo):
+    inferencer = Inferencer('workers', score_thr=0.05)
+    with ThreadPoolExecutor(3) as pool:
+        results = [result for (result,) in pool.map(inferencer, [photo] * 18)]
+    np.testing.assert_allclose([result.scores[0] for result in results], results[0].scores[0], atol=0.03)
 
 
 def test_new_weights_under_an_old_name_are_the_ones_that_run(photo, tmp_path):
