@@ -128,7 +128,8 @@ def _quantise_and_report(
         if precision == 'int8':
             quantise(folder / ONNX_FILE, about, index)
             convert(deploy, folder)
-            dataclasses.replace(about, precision=precision, allows_bfloat16=False).write(folder)
+            dataclasses.replace(about, precision=precision).write(folder)
+            ExportedModel(folder)(traced_picture())  # without labels, nothing else would open it
         scores.append(score())
     before, after = scores
     changes = [f'{name} {before[name]:.4g} before, {after[name]:.4g} after' for name in REPORTED if name in before]

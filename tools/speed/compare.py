@@ -51,6 +51,7 @@ class Comparison:
             shutil.copytree(data, 'data')
         self.data = str(Path('data', 'data.yaml').absolute())
         self.images = [str(record.image) for record in read_detection_data(Path(self.data)).splits['val']]
+        self.swift_training = mine_mm('train', 'yolov8-swift_t_cpu', '--data', self.data, '--work-dir', 'swift')
         write_image('frame.png', cv2.resize(read_image(self.images[0]), (1920, 1080)))
 
     def peer(self, function: str, *arguments: Any) -> Contender:
@@ -74,6 +75,12 @@ class Comparison:
 
     def converted(self, weights: str) -> str:
         return made(f'{weights}h', mine_mm('convert', weights, '--out', f'{weights}h'))
+
+    def trained_peer(self, name: str) -> str:
+        return made(f'{name}.pt', self.peer('train', name, self.data))
+
+    def swift(self) -> str:
+        return made('swift/last.pth', self.swift_training)
 
     def dark_pipeline(self) -> str:
         arguments = 'lienet_yolov8-hfe_s_300e', {'model.enhancer.map_stride': 8}, 'dark.pth'
@@ -100,9 +107,11 @@ class Comparison:
         return made(out, self.peer('export', weights, backend, size, self.data if int8 else None, out))
 
     def training(self) -> None:
-        shutil.rmtree('swift', ignore_errors=True)
+        for folder in ('swift', *Path().glob('yolov8n_peer*_model')):  # and so the exports of the earlier weights
+            shutil.rmtree(folder, ignore_errors=True)
+        Path('yolov8n_peer.onnx').unlink(missing_ok=True)
         runs = {
-            'ours': [mine_mm('train', 'yolov8-swift_t_cpu', '--data', self.data, '--work-dir', 'swift').once()],
+            'ours': [self.swift_training.once()],
             'Ultralytics YOLOv8n': [self.peer('train', 'yolov8n', self.data).once()],
         }
         scores = self.our_accuracy('swift/last.pth'), self.peer_accuracy('yolov8n.pt')
@@ -155,10 +164,7 @@ class Comparison:
             self.race(f'The same YOLOv8s, exported: {form}', sides, 10)
 
     def equal_accuracy(self) -> None:
-        ours = made(
-            'swift/last.pth', mine_mm('train', 'yolov8-swift_t_cpu', '--data', self.data, '--work-dir', 'swift')
-        )
-        peers = {name: made(f'{name}.pt', self.peer('train', name, self.data)) for name in ('yolov8n', 'yolo26n')}
+        ours, peers = self.swift(), {name: self.trained_peer(name) for name in ('yolov8n', 'yolo26n')}
         for form in FORMS:
             models = {name: self.peer_export(weights, form, [320, 320]) for name, weights in peers.items()}
             sides = {name: self.peer('predict', model, 320, self.images[:50]) for name, model in models.items()}
@@ -169,6 +175,13 @@ class Comparison:
                 self.our_accuracy(export),
             )
             self.race(f'Exported, trained on the same data: {form}', sides, 50, notes)
+
+    def exactness(self) -> None:
+        """What predicting fast costs in accuracy."""
+        for model in ('workers', self.swift()):
+            print(
+                f'\n{model}\n  by default: {self.our_accuracy(model)}\n  exact: {self.our_accuracy(model, exact=True)}'
+            )
 
     def smoke(self) -> None:
         frame, rng = read_image('frame.png'), np.random.default_rng(0)
@@ -190,7 +203,17 @@ class Comparison:
 
 ROWS: dict[str, Callable[[Comparison], None]] = {
     name: getattr(Comparison, name)
-    for name in ('training', 'steps', 'checkpoint', 'dark', 'exported', 'equal_accuracy', 'smoke', 'scoring')
+    for name in (
+        'training',
+        'steps',
+        'checkpoint',
+        'dark',
+        'exported',
+        'equal_accuracy',
+        'exactness',
+        'smoke',
+        'scoring',
+    )
 }
 
 if __name__ == '__main__':
