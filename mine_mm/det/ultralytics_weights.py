@@ -60,6 +60,7 @@ SETTINGS: dict[str, dict[str, str]] = {
     'MaxPool2d': {'kernel_size': 'kernel_size'},
     'Bottleneck': {'add': 'residual'},
 }
+THEIR_SCALES = ('n', 's', 'm')
 MOST_PARTS = 2000  # in one layer: far above any real one, and an end to a file whose parts contain themselves
 
 
@@ -77,7 +78,7 @@ def convert(path: Path) -> dict[str, Any]:
         return _convert_model(model)
     except _UnsupportedError as error:
         raise UserError(
-            f'{path} cannot be converted: {error}. Name a stock YOLOv8 detection model of scale {", ".join(SCALES)}.'
+            f'{path} cannot be converted: {error}. Name a stock YOLOv8 detection model of scale {", ".join(THEIR_SCALES)}.'
         ) from error
     except (AttributeError, LookupError, TypeError, RecursionError) as error:
         raise UserError(f'{path} is not laid out as Ultralytics saves a model ({error!r}). Save it again.') from error
@@ -136,8 +137,8 @@ def _walk(name: str, part: StandIn) -> Iterator[tuple[str, StandIn]]:
 
 
 def _scale_of(stem_channels: int) -> str:
-    for name, scale in SCALES.items():
-        if scale.channels(64) == stem_channels:
+    for name in THEIR_SCALES:
+        if SCALES[name].channels(64) == stem_channels:
             return name
     raise _UnsupportedError(f'its first layer has {stem_channels} channels, which is another scale')
 

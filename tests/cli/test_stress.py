@@ -4,6 +4,7 @@ import signal
 import subprocess
 import sys
 import time
+from functools import partial
 
 import pytest
 
@@ -109,7 +110,8 @@ def test_a_folder_that_another_run_holds_is_left_alone(refused, tmp_path, comman
 def test_ctrl_c_ends_in_one_line_and_frees_the_folder(photo, write_video, tmp_path, command):
     video, out = write_video(tmp_path / 'long.mkv', [photo[:32, :32]] * 5000), tmp_path / 'out'
     words = [sys.executable, '-m', 'mine_mm', *command.split(), video, '--out', out]
-    with subprocess.Popen(words, stderr=subprocess.PIPE, text=True) as process:
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a shell's background jobs ignore it
+    with subprocess.Popen(words, stderr=subprocess.PIPE, text=True, preexec_fn=heed) as process:
         while process.poll() is None and not [*out.glob('*.png'), *out.glob('*.mp4')]:
             time.sleep(0.01)
         process.send_signal(signal.SIGINT)

@@ -62,8 +62,8 @@ def test_an_export_passes_its_own_check_on_something(exported, capsys, key):
 def test_a_dynamic_graph_at_a_size_that_was_not_traced(exported, checkpoints, key):
     name = EXPORTS[key][0]
     enhancer = checkpoints['enhancer'] if name == 'coal' else None
-    ours = Inferencer(checkpoints[name], image_size=160, enhancer=enhancer)
-    theirs = Inferencer(exported(key), image_size=160)
+    ours = Inferencer(checkpoints[name], image_size=160, enhancer=enhancer, exact=True)
+    theirs = Inferencer(exported(key), image_size=160, exact=True)
     assert 'agree' in check_export(ours.model, theirs.model, checked_pictures(ours.fusion))
 
 
@@ -229,3 +229,13 @@ def test_every_deploy_config_loads():
     for file in files:
         (config,), (_, backend, kind) = load_config(str(file)), file.stem.split('_')
         assert (get_backend(config).value, is_dynamic_shape(config)) == (backend, kind == 'dynamic')
+
+
+def test_bfloat16_moves_a_box_by_little_and_an_export_that_does_not_allow_it_stays_exact(mine_mm, photo, tmp_path):
+    assert mine_mm('export', 'workers', '--backend', 'openvino', '--out', tmp_path) == 0
+    fast, exact = (Inferencer(tmp_path, score_thr=0.01, exact=exact)(photo)[0] for exact in (False, True))
+    assert abs(fast.boxes - exact.boxes[0]).max(1).min() < 1.5 and abs(fast.scores[0] - exact.scores[0]) < 0.03
+    about = json.loads((tmp_path / 'model.json').read_bytes())
+    assert about.pop('allows_bfloat16')
+    (tmp_path / 'model.json').write_text(json.dumps(about))
+    assert list(Inferencer(tmp_path, score_thr=0.01)(photo)[0]) == list(exact)

@@ -37,7 +37,7 @@ def test_each_family_trains_and_predicts_behind_an_enhancer(mine_mm, scenes, sta
     options.append(f'model.test_cfg.{"rcnn." if "rcnn" in name else ""}score_thr=0.0')
     assert mine_mm('train', name, '--data', scenes, *flags, '--cfg-options', *options) == 0
 
-    inferencer = Inferencer(tmp_path / 'run/last.pth', score_thr=0)
+    inferencer = Inferencer(tmp_path / 'run/last.pth', score_thr=0, exact=True)
     trained = weights_under('generator.', open_checkpoint(stage_one / 'last.pth')['state_dict'])
     torch.testing.assert_close(dict(inferencer.model.network.enhancer.state_dict()), trained)
     (result,) = inferencer(photo)

@@ -65,6 +65,7 @@ def test_a_later_format_is_refused(mine_mm, stage_two, scenes, tmp_path, monkeyp
     with monkeypatch.context() as patch:
         checkpoint = open_checkpoint(stage_two / 'best.pth')
         patch.setattr('mine_mm.engine.checkpoints.FORMAT_VERSION', 99)
+        del checkpoint['meta']['mine_mm']
         write_checkpoint(checkpoint, tmp_path / 'future.pth')
     assert mine_mm('test', CONFIG, tmp_path / 'future.pth', '--data', scenes) == 1
     assert 'format version 99' in capsys.readouterr().err

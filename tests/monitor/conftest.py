@@ -19,7 +19,7 @@ class ColourFinder(Model):
 
     description = Description('detection', ('Worker', 'helmet'), 0.5)
 
-    def detect(self, bgr):
+    def detect(self, bgr, score_thr):
         if bgr[0, 0, 0] > 200:
             raise RuntimeError('out of order')
         rows = [
@@ -39,7 +39,7 @@ class MotionFinder(Model):
     def __init__(self):
         self.seen = []
 
-    def detect(self, bgr):
+    def detect(self, bgr, score_thr):
         self.seen.append(bgr)
         x, y, width, height = cv2.boundingRect((bgr.min(2) > 250).view('u1'))
         return np.array([[x, y, x + width, y + height]], float), np.array([0.9]), np.array([0])
