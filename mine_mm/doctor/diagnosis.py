@@ -22,6 +22,7 @@ FULL_INSTALL = 'In a clone, run `pip install ".[lite]"`; beside a compiled mmcv,
 FIXES = {  # the first pattern that a probe's error matches
     r'libGL|libglib|libgthread|libxcb|\bcv2\b': 'Run `pip install --force-reinstall --no-deps opencv-python-headless`.',
     r'NumPy 1\.x|Numpy is not available|multiarray|dtype size changed': 'Run `pip install "numpy<2"`.',
+    r"named '(av|PIL|rich|yaml)'": 'Run `pip install av Pillow rich PyYAML`.',
     r'pkg_resources': 'Run `pip install "setuptools<80"`.',
     r'ftfy|\bregex\b': 'Run `pip install ftfy regex`.',
     r'diffusers|huggingface_hub|transformers': (

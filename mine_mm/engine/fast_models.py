@@ -18,6 +18,8 @@ from .checkpoint_model import CheckpointModel
 from .compiling import Compiling
 from .shapes import preprocessing_of
 
+COARSEST_STRIDE = 32
+
 
 class _Part(nn.Module):
     """A function of a network, as the module that tracing needs."""
@@ -42,7 +44,7 @@ class _YOLOv8(Model):
     @torch.inference_mode()
     def detect(self, bgr: np.ndarray, score_thr: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         steps, cfg = self.preprocessing, self.head.test_cfg
-        canvas = [side + -side % steps.divisor for side in steps.fitted(*bgr.shape[1::-1])]
+        canvas = [side + -side % COARSEST_STRIDE for side in steps.fitted(*bgr.shape[1::-1])]
         batch, fitted = (dataclasses.replace(steps, canvas=canvas) if steps.canvas else steps)(bgr)
         logits, side_logits, priors = self.layers(torch.from_numpy(batch).to(self.device))
         found = self.head.find(logits[0], side_logits[0], priors, cfg, max(cfg.score_thr, 0.999 * score_thr))

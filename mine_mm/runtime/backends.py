@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable
+from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -27,15 +28,22 @@ def _onnxruntime(graph: Path | bytes, exact: bool) -> Network:
     return lambda batch: session.run(None, {'input': batch})
 
 
+@cache
+def _openvino_core() -> Any:
+    """One for the process. Freeing one unloads its plugins, under the threads that they leave behind."""
+    telemetry.repair()
+    import openvino
+
+    return openvino.Core()
+
+
 def _openvino(graph: Path | bytes, exact: bool) -> Network:
     """Unless `exact`, the host runs in bfloat16 where the processor has it. OpenVINO keeps box decoding in float32.
 
     An enhancer tells grey levels apart that bfloat16 does not, so it is cut off, and runs as a graph of its own.
     """
-    telemetry.repair()
+    core = _openvino_core()
     import openvino
-
-    core = openvino.Core()
 
     def compiled(model: Any, precision: str) -> Callable[..., list[np.ndarray]]:
         request = core.compile_model(model, 'CPU', {'INFERENCE_PRECISION_HINT': precision}).create_infer_request()

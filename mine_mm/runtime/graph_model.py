@@ -11,7 +11,7 @@ from .model import Model
 from .preprocessing import Preprocessing
 
 
-@dataclasses.dataclass
+@dataclasses.dataclass(eq=False)
 class GraphModel(Model):
     """`network` gives what an exported graph does."""
 
