@@ -78,7 +78,7 @@ def convert(path: Path) -> dict[str, Any]:
         return _convert_model(model)
     except _UnsupportedError as error:
         raise UserError(
-            f'{path} cannot be converted: {error}. Name a stock YOLOv8 detection model of scale {", ".join(THEIR_SCALES)}.'
+            f'{path} cannot be converted: {error}. Name a stock YOLOv8 detection model of scale n, s or m.'
         ) from error
     except (AttributeError, LookupError, TypeError, RecursionError) as error:
         raise UserError(f'{path} is not laid out as Ultralytics saves a model ({error!r}). Save it again.') from error

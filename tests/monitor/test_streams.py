@@ -62,7 +62,7 @@ def test_a_server_that_dies_stalls_and_changes_its_size(server, watch, footage):
 
 def test_a_still_dim_stream_is_no_fault_and_a_slow_model_builds_no_lag(server, watch, stand_ins):
     detect = stand_ins['colours'].detect
-    stand_ins['colours'].detect = lambda picture: time.sleep(0.6) or detect(picture)
+    stand_ins['colours'].detect = lambda *given: time.sleep(0.6) or detect(*given)
     run = watch(source=f'rtsp://viewer:{PASSWORD}@{server.address}/belt', frozen_seconds=3, skip_still=False)
     run.wait_for('connected', 'notice', 10)
     time.sleep(7)
