@@ -52,7 +52,7 @@ def guarded(action: Callable[[], int]) -> int:
     except MemoryError:
         message = 'There is not enough memory. Try a smaller input, --image-size or --batch-size.'
     except OSError as error:
-        cause = ': '.join(map(str, filter(None, [error.filename, error.strerror]))) or error
+        cause = ': '.join(map(str, filter(None, [error.filename2 or error.filename, error.strerror]))) or error
         message = f'{cause}. Check the path, its permissions and the free space.'
     print(f'Error: {message}', file=sys.stderr)
     return 1

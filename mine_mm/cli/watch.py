@@ -67,6 +67,7 @@ def run(args: argparse.Namespace) -> int:
     try:
         with Live(console=console, auto_refresh=False) as live:
             monitor.run(show)
+            due = 0  # a log ends with each camera's state too
             show()
     finally:
         for number, handler in before.items():

@@ -71,7 +71,7 @@ def _starting_checkpoint(config: Config) -> dict:
 def check_starting_weights(config: Config) -> None:
     checkpoint = _starting_checkpoint(config)
     if change := _class_change(config, checkpoint):
-        say(f'{config.load_from} {change}. YOLOv8 keeps the classes in both, and the rest is learnt anew.')
+        say(f'{config.load_from} {change}. YOLOv8 keeps what it knows of each name, in any order.')
     _check_frozen_enhancer(config, checkpoint)
 
 

@@ -37,6 +37,7 @@ class MineRunner(Runner):
         for handler in logger.handlers:
             if isinstance(handler, logging.FileHandler):  # it opens in the locale's encoding, which may lack a name
                 cast(Any, handler.stream).reconfigure(encoding='utf-8', errors='backslashreplace')
+                vars(handler).update(handleError=lambda _: None)  # a full disk is told once, by what else it stops
             else:
                 handler.setLevel(logging.WARNING)
                 handler.addFilter(lambda record: not any(text in record.getMessage() for text in IDLE_WARNINGS))

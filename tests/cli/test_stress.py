@@ -86,11 +86,12 @@ def test_a_folder_that_cannot_be_made(refused, tmp_path, command):
 
 
 @pytest.mark.filterwarnings('error::pytest.PytestUnraisableExceptionWarning')
-@pytest.mark.parametrize('command', WRITING)
-def test_a_full_disk(refused, command):
+@pytest.mark.parametrize(('command', 'room'), [*((each, 100) for each in WRITING), (WORKING[0], 20_000)])
+def test_a_full_disk(refused, command, room):
+    """The last has room for its config, and fills up under its log."""
     resource = pytest.importorskip('resource')
     before = resource.getrlimit(resource.RLIMIT_FSIZE)
-    resource.setrlimit(resource.RLIMIT_FSIZE, (100, before[1]))
+    resource.setrlimit(resource.RLIMIT_FSIZE, (room, before[1]))
     try:
         said = refused(command)
     finally:
