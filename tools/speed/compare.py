@@ -107,7 +107,7 @@ class Comparison:
         return made(out, self.peer('export', weights, backend, size, self.data if int8 else None, out))
 
     def training(self) -> None:
-        for folder in ('swift', *Path().glob('yolov8n_peer*_model')):  # and so the exports of the earlier weights
+        for folder in (Path('swift'), *Path().glob('yolov8n_peer*_model')):  # and so the exports of the earlier weights
             shutil.rmtree(folder, ignore_errors=True)
         Path('yolov8n_peer.onnx').unlink(missing_ok=True)
         runs = {
