@@ -49,6 +49,7 @@ class Comparison:
         self.peer_python, self.rounds = str(peer_python), rounds
         if not Path('data').exists():  # Ultralytics writes into the data's folder
             shutil.copytree(data, 'data')
+        shutil.copytree('data/images/train', 'unlabelled', dirs_exist_ok=True)  # what INT8 is calibrated on
         self.data = str(Path('data', 'data.yaml').absolute())
         self.images = [str(record.image) for record in read_detection_data(Path(self.data)).splits['val']]
         self.swift_training = mine_mm('train', 'yolov8-swift_t_cpu', '--data', self.data, '--work-dir', 'swift')
@@ -98,7 +99,6 @@ class Comparison:
             out,
             *['--int8', 'unlabelled'] * int8,
         ]
-        shutil.copytree(Path(self.data).parent / 'images/train', 'unlabelled', dirs_exist_ok=True)
         return made(out, mine_mm('export', checkpoint, *flags))
 
     def peer_export(self, weights: str, form: str, size: list[int]) -> str:

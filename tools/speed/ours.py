@@ -30,8 +30,8 @@ def save_untrained(name: str, overrides: dict[str, Any], out: str) -> None:
     write_checkpoint(dict(state_dict=build_model(name, overrides).state_dict(), meta=meta), out)
 
 
-def predict(model: str, files: list[str], exact: bool = False) -> None:
-    inferencer, pictures = Inferencer(model, score_thr=0.25, exact=exact), itertools.cycle(map(read_image, files))
+def predict(model: str, files: list[str]) -> None:
+    inferencer, pictures = Inferencer(model, score_thr=0.25), itertools.cycle(map(read_image, files))
     repeat(lambda: inferencer(next(pictures)))
 
 
