@@ -1,8 +1,6 @@
 """The `mine-mm` command."""
 
 import argparse
-import atexit
-import gc
 import importlib
 import io
 import re
@@ -73,6 +71,5 @@ def make_parser() -> Parser:
 def main(arguments: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors='backslashreplace')  # the locale's encoding may lack a name's characters
-    atexit.register(gc.freeze)  # or the exit spends half a second on walking the toolboxes' objects
     args = make_parser().parse_args(arguments)
     return guarded(lambda: args.run(args))

@@ -2,8 +2,9 @@
 
 Every function here may be called any number of times.
 
-- ``apply()`` comes before any import of a toolbox. It imports torch, mmengine and mmcv, and no toolbox.
+- ``apply()`` comes before any import of a toolbox. It imports torch, mmengine and mmcv, and no models.
 - ``apply_mmdet()`` is ``apply()`` plus the repairs inside mmdet. It imports ``mmdet.models``.
+- ``apply_mmagic()`` is ``apply()`` plus the repairs inside mmagic. It imports ``mmagic.models``.
 - ``apply_mmdeploy()`` is ``apply()`` plus the repairs inside MMDeploy. It imports ``mmdeploy``.
 
 Importing this package, and ``config_root()``, need neither torch nor mmengine.
@@ -14,10 +15,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
 
-from mine_mm.compat import package_configs, telemetry, upstream_warnings
+from mine_mm.compat import find_loader, package_configs, package_paths, telemetry, upstream_warnings
 from mine_mm.compat.package_configs import config_root
 
-__all__ = ['apply', 'apply_mmdeploy', 'apply_mmdet', 'config_root']
+__all__ = ['apply', 'apply_mmagic', 'apply_mmdeploy', 'apply_mmdet', 'config_root']
 
 
 @contextmanager
@@ -39,18 +40,22 @@ def _importing() -> Iterator[None]:
 @_importing()
 def apply() -> None:
     """Repair NumPy, mmcv and mmengine."""
-    upstream_warnings.repair()  # First: importing mmengine's optimisers imports transformers.
+    upstream_warnings.repair()
+    find_loader.repair()
+    package_paths.repair()
     from mine_mm.compat import (
         best_checkpoint,
         checkpoint_loader,
         cpu_amp,
         mmcv_ext,
+        mmcv_version,
         numpy_bool8,
         resume_skip,
     )
 
     numpy_bool8.repair()
     mmcv_ext.repair()
+    mmcv_version.repair()
     package_configs.repair()
     checkpoint_loader.repair()
     best_checkpoint.repair()
@@ -70,12 +75,23 @@ def apply_mmdet() -> None:
 
 @cache
 @_importing()
+def apply_mmagic() -> None:
+    """Repair mmagic, and all that it stands on."""
+    apply()
+    from mine_mm.compat import mmagic_diffusion
+
+    mmagic_diffusion.repair()
+
+
+@cache
+@_importing()
 def apply_mmdeploy() -> None:
     """Repair MMDeploy, and all that it stands on."""
     apply()
     telemetry.repair()
-    from mine_mm.compat import onnx_attention, onnx_cast_long, onnx_export
+    from mine_mm.compat import mmdeploy_rewrites, onnx_attention, onnx_cast_long, onnx_export
 
+    mmdeploy_rewrites.repair()
     onnx_export.repair()
     onnx_cast_long.repair()
     onnx_attention.repair()

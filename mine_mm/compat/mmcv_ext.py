@@ -6,11 +6,7 @@ from importlib.machinery import ModuleSpec
 from importlib.util import find_spec, module_from_spec
 from typing import NoReturn
 
-import mmcv
-from mmengine.utils import digit_version
-
 from mine_mm.compat import operators
-from mine_mm.errors import UserError
 
 MODULE = 'mmcv._ext'
 
@@ -34,8 +30,6 @@ def _missing_operator(name: str) -> Callable[..., NoReturn]:
 
 def repair() -> None:
     """Supply the module where it is absent."""
-    if digit_version(mmcv.__version__) >= digit_version('2.2.0'):
-        raise UserError(f'The toolboxes refuse mmcv {mmcv.__version__}. Install 2.1.0, as `mine-mm doctor` says.')
     if find_spec(MODULE) is not None:
         return
     # With no loader in the spec, mmengine's `mmcv_full_available()` still answers no.

@@ -18,5 +18,6 @@ MESSAGES = (
 
 def repair() -> None:
     """Hide those warnings, which no user can act on."""
+    warnings.filterwarnings('ignore', category=SyntaxWarning)  # the toolboxes' escapes, as they are first compiled
     for message in MESSAGES:
         warnings.filterwarnings('ignore', message)

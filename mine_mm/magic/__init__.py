@@ -1,5 +1,9 @@
 """The mmagic side. Importing it registers everything that an enhancer's config needs."""
 
-from mine_mm import engine  # noqa: F401  (first: it makes mmagic importable)
+from mine_mm import compat
 
-from . import dataset, metric, model, pictures  # noqa: F401
+compat.apply_mmagic()
+
+from mine_mm import engine  # noqa: E402, F401
+
+from . import dataset, metric, model, pictures  # noqa: E402, F401
