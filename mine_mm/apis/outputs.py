@@ -22,7 +22,7 @@ from .inputs import is_video
 LINES_FILE = 'predictions.jsonl'
 LABEL_WRITERS = {'voc': ('.xml', write_voc), 'yolo': ('.txt', write_yolo)}
 
-Written = Generator[tuple[Result, dict[str, Path]], None, None]
+Written = Generator[tuple[Result, dict[str, Path]]]
 
 
 def _earlier_outputs(out: Path) -> set[Path]:

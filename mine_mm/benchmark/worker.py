@@ -6,11 +6,9 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
-from typing import Any, TypeVar
+from typing import Any
 
 from mine_mm.errors import UserError
-
-Value = TypeVar('Value')
 
 
 def _start() -> None:
@@ -30,7 +28,7 @@ class Worker:
     def __init__(self) -> None:
         self._pool: ProcessPoolExecutor | None = None
 
-    def run(self, job: Callable[..., Value], *args: Any, **kwargs: Any) -> Value:
+    def run[Value](self, job: Callable[..., Value], *args: Any, **kwargs: Any) -> Value:
         """Whatever goes wrong in the job is a `UserError`."""
         self._pool = self._pool or ProcessPoolExecutor(1, multiprocessing.get_context('spawn'), _start)
         try:

@@ -66,7 +66,7 @@ def _sheet_file(asked: Path | None, root: Path) -> Path:
     return Path(tempfile.mkdtemp(prefix='mine-mm-check-'), file.name)
 
 
-def _print_figures(console: 'Console', root: Path, summary: dict[str, Any]) -> None:
+def _print_figures(console: Console, root: Path, summary: dict[str, Any]) -> None:
     from rich.table import Table
 
     from mine_mm.data.summary import DARK_LEVEL

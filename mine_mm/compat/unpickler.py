@@ -32,7 +32,7 @@ class StandIn:
     def __init__(self, *args: object) -> None:
         pass
 
-    def __call__(self, *args: object) -> 'StandIn':
+    def __call__(self, *args: object) -> StandIn:
         return StandIn()
 
     def __setitem__(self, key: object, value: object) -> None:

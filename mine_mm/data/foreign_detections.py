@@ -100,7 +100,7 @@ def _annotations_of(index: DataIndex, ids: set[Any], image_of: Any) -> dict:
     def scored(document: Any, file: Path) -> int:
         try:
             return sum(each['id'] in ids and bool(image_of(each['file_name'], file)) for each in document['images'])
-        except (KeyError, TypeError, BadFile):
+        except KeyError, TypeError, BadFile:
             return 0
 
     files = list_folder(index.root).files['json'] if index.format == 'coco' else []

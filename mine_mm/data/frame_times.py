@@ -106,7 +106,7 @@ def _read_times(file: Path) -> dict[str, float]:
                 raise ValueError
             if times.setdefault(stem_of(name), seconds) != seconds:
                 raise BadFile(file, rows.line_num, f'gives {name} a second time. Keep one of the two lines.')
-    except (ValueError, csv.Error):
+    except ValueError, csv.Error:
         raise BadFile(
             file, rows.line_num, 'should be a name and its seconds, such as 0001.png,0.04. Mend it.'
         ) from None

@@ -104,7 +104,7 @@ def opened(path: Path) -> Iterator[BinaryIO]:
             yield stream
     except UnidentifiedImageError:
         raise BadFile(path, None, 'is damaged, or not a JPEG, PNG, BMP, TIFF or WebP image. Save it as one.') from None
-    except (Image.DecompressionBombError, Image.DecompressionBombWarning):
+    except Image.DecompressionBombError, Image.DecompressionBombWarning:
         raise BadFile(path, None, _TOO_LARGE) from None
     except (OSError, ValueError, cv2.error) as error:
         cause = getattr(error, 'strerror', None)
@@ -134,6 +134,6 @@ def _orientation(exif_bytes: bytes | None) -> int:
     try:
         exif.load(exif_bytes)
         orientation = exif.get(_ORIENTATION_TAG)
-    except (SyntaxError, struct.error):  # viewers and labelling tools show such a file as it is stored
+    except SyntaxError, struct.error:  # viewers and labelling tools show such a file as it is stored
         return 1
     return orientation if isinstance(orientation, int) and 1 <= orientation <= 8 else 1

@@ -33,7 +33,7 @@ def holding(folder: Path) -> Iterator[None]:
     with (folder / LOCK_FILE).open('ab') as file:
         try:
             _lock(file.fileno())
-        except (BlockingIOError, PermissionError):
+        except BlockingIOError, PermissionError:
             raise FolderInUse(f'Another run is writing to {folder}. Wait for it, or name another folder.') from None
         try:
             yield

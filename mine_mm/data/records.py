@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from mine_mm.errors import UserError
 
@@ -110,11 +110,8 @@ def no_progress(items: Iterable[Any], description: str) -> Iterable[Any]:
     return items
 
 
-Record = TypeVar('Record', LabelledImage, MaskedImage, ImagePair)
-
-
 @dataclass
-class DataIndex(Generic[Record]):
+class DataIndex[Record: (LabelledImage, MaskedImage, ImagePair)]:
     """A data folder as read. `splits` holds the usable records under `train`, `val` and `test`, where present.
 
     `problems` need the user's decision, `notes` say what reading decided, and `overlaps` are images that lay in two
@@ -132,6 +129,6 @@ class DataIndex(Generic[Record]):
     notes: list[str] = field(default_factory=list)
     overlaps: list[Problem] = field(default_factory=list)
     left_out: dict[str, list[Record]] = field(default_factory=dict)
-    legend: 'Legend | None' = None
-    sequences: 'Sequences | None' = None
+    legend: Legend | None = None
+    sequences: Sequences | None = None
     frame_counts: dict[str, int] | None = None

@@ -11,7 +11,7 @@ from pathlib import Path
 from mine_mm.data.images import ImageFacts, inspect_image
 from mine_mm.data.listing import Listing
 from mine_mm.data.naming import SPLITS
-from mine_mm.data.records import BadFile, DataIndex, Problem, Progress, Record, Report
+from mine_mm.data.records import BadFile, DataIndex, ImagePair, LabelledImage, MaskedImage, Problem, Progress, Report
 from mine_mm.data.split_sources import Claims
 
 VALIDATION_SHARE = 0.2
@@ -80,7 +80,7 @@ def divide(
     return Division(kept, lost, facts, was_made)
 
 
-def make_index(
+def make_index[Record: (LabelledImage, MaskedImage, ImagePair)](
     listing: Listing,
     format: str,
     division: Division,
@@ -103,7 +103,7 @@ def make_index(
     )
 
 
-def write_split_lists(index: DataIndex[Record], folder: Path) -> dict[str, Path]:
+def write_split_lists(index: DataIndex, folder: Path) -> dict[str, Path]:
     """Write `folder/<split>.txt`, relative to the data root. As `split_lists`, they bring the same splits back.
 
     All three are written: an empty list says that there is no such split, so that none is found or made.

@@ -5,7 +5,7 @@ import statistics
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import cv2
 import numpy as np
@@ -33,7 +33,6 @@ from mine_mm.imaging.draw import contact_sheet, draw_boxes, draw_mask, resize_wi
 BRIGHTNESS_SAMPLES = 200
 DARK_LEVEL = 50  # mean grey, of 255
 _SHEET_COLUMNS, _SHEET_CELLS, _CELL_WIDTH = 4, 16, 400
-_Item = TypeVar('_Item')
 
 
 def read_any_data(
@@ -115,7 +114,7 @@ def _pictures(record: LabelledImage | MaskedImage | ImagePair, index: DataIndex[
     return [draw_boxes(pictures[0], corners, names, [classes.index(name) for name in names])]
 
 
-def _spread(items: Sequence[_Item], count: int) -> list[_Item]:
+def _spread[Item](items: Sequence[Item], count: int) -> list[Item]:
     count = min(count, len(items))
     return [items[step * len(items) // count] for step in range(count)]
 

@@ -3,17 +3,13 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import TypeVar
 
 import cv2
-
-Item = TypeVar('Item')
-Value = TypeVar('Value')
 
 MOST_THREADS = 8  # each holds two pictures
 
 
-def in_parallel(function: Callable[[Item], Value], items: Iterable[Item]) -> Iterator[Value]:
+def in_parallel[Item, Value](function: Callable[[Item], Value], items: Iterable[Item]) -> Iterator[Value]:
     """As `map`. However it ends, the calls that were handed out are finished first."""
     threads = min(max(cv2.getNumThreads(), 1), MOST_THREADS)
     waiting: deque[Future[Value]] = deque()
@@ -25,7 +21,7 @@ def in_parallel(function: Callable[[Item], Value], items: Iterable[Item]) -> Ite
         yield from (future.result() for future in waiting)
 
 
-def one_ahead(items: Iterable[Item]) -> Iterator[Item]:
+def one_ahead[Item](items: Iterable[Item]) -> Iterator[Item]:
     """The same items, which must not be None. Another thread makes the next while the caller works on one."""
     source = iter(items)
     with ThreadPoolExecutor(1) as pool:

@@ -54,8 +54,7 @@ def _normalised(name: str) -> str:
 
 
 def version_faults(versions: Mapping[str, str]) -> Iterator[Fault]:
-    if sys.version_info >= (3, 12):
-        yield Fault('mmagic needs mediapipe 0.10.9, which this Python cannot install', 'Use Python 3.10 or 3.11.')
+    yield Fault('mmagic needs mediapipe 0.10.9, which this Python cannot install', 'Use Python 3.10 or 3.11.')
     if {'mmcv', 'mmcv-lite'} <= versions.keys():
         yield Fault('mmcv and mmcv-lite are installed over one another', 'Uninstall both, and install one again.')
     if 'mmdeploy-runtime' in versions and not versions.get('numpy', '1').startswith('1'):

@@ -3,13 +3,11 @@
 import logging
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, nullcontext
-from typing import Any, TypeVar
+from typing import Any
 
 from mmengine.dist import is_main_process
 from rich.console import Console
 from rich.progress import Progress
-
-Item = TypeVar('Item')
 
 console = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
 bars = Progress(console=console, transient=True)
@@ -37,7 +35,7 @@ def without_logged_warnings() -> Iterator[None]:
         logging.disable(logging.NOTSET)
 
 
-def track(items: Iterable[Item], description: str) -> Iterator[Item]:
+def track[Item](items: Iterable[Item], description: str) -> Iterator[Item]:
     task = bars.add_task(description)
     with showing_bars():
         yield from bars.track(items, task_id=task)

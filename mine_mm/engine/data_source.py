@@ -24,7 +24,7 @@ class DataSource:
     sequences: bool = False
 
     @classmethod
-    def from_setting(cls, setting: Mapping[str, Any]) -> 'DataSource':
+    def from_setting(cls, setting: Mapping[str, Any]) -> DataSource:
         known = [field.name for field in dataclasses.fields(cls)]
         if unknown := set(setting) - set(known):
             raise UserError(f'The setting data has no key {", ".join(sorted(unknown))}. It takes {", ".join(known)}.')

@@ -5,15 +5,13 @@ import itertools
 import platform
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any, TypeVar
+from typing import Any
 
 import torch
 from mmengine.config import Config
 from mmengine.dist import broadcast_object_list, init_dist, is_distributed, is_main_process
 
 from mine_mm.errors import UserError
-
-Value = TypeVar('Value')
 
 M_TRIM_THRESHOLD, M_MMAP_MAX = -1, -4
 
@@ -59,7 +57,7 @@ def for_this_machine(config: Config) -> Config:
     return config
 
 
-def from_main_process(work: Callable[[], Value]) -> Value:
+def from_main_process[Value](work: Callable[[], Value]) -> Value:
     """Do `work` once, and give every process its result, or its UserError."""
     box: list[Any] = [None]
     if is_main_process():

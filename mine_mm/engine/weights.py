@@ -24,7 +24,7 @@ class Fit(NamedTuple):
         """Whether they do not differ."""
         return not any(self)
 
-    def without(self, prefix: str) -> 'Fit':
+    def without(self, prefix: str) -> Fit:
         return Fit(*([key for key in keys if not key.startswith(prefix)] for keys in self))
 
     def describe(self, most: int = 4) -> str:

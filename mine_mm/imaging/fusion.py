@@ -68,7 +68,7 @@ class Fusion:
                 raise UserError(f"The fusion's {name} is {getattr(self, name)!r}. Make it {wanted}.")
 
     @classmethod
-    def from_setting(cls, setting: Mapping[str, Any]) -> 'Fusion':
+    def from_setting(cls, setting: Mapping[str, Any]) -> Fusion:
         known = [field.name for field in dataclasses.fields(cls)]
         if unknown := set(setting) - {'type', *known}:
             raise UserError(f'A fusion has no setting {min(unknown)}. It takes {", ".join(known)}.')
@@ -78,7 +78,7 @@ class Fusion:
         return dataclasses.asdict(self)
 
     @property
-    def recipe(self) -> 'Fusion':
+    def recipe(self) -> Fusion:
         """What decides a fused picture's look, whatever the frame rate."""
         return dataclasses.replace(self, spacing=1, seconds=None)
 
@@ -111,7 +111,7 @@ class Fusion:
         """A picture for each frame of an unbroken run, in constant memory."""
         return (window.fused() for window in self.windows(frames, spacing))
 
-    def windows(self, frames: Iterable[np.ndarray], spacing: int | None = None) -> Iterator['RollingWindow']:
+    def windows(self, frames: Iterable[np.ndarray], spacing: int | None = None) -> Iterator[RollingWindow]:
         """The full window of each frame of an unbroken run. It is valid until the next is asked for."""
         spacing = spacing or self.spacing
         with ThreadPoolExecutor(max(cv2.getNumThreads(), 1)) as threads:

@@ -28,7 +28,7 @@ class Address:
     shown: str
 
     @classmethod
-    def parse(cls, text: str, schemes: Collection[str]) -> 'Address':
+    def parse(cls, text: str, schemes: Collection[str]) -> Address:
         """A password may hold any character, as typed or percent-encoded."""
         scheme, _, rest = (text if '://' in text else with_variables(text)).strip().partition('://')
         if (scheme := scheme.lower()) not in schemes or not rest:

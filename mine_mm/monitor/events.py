@@ -8,7 +8,7 @@ import re
 import sys
 import threading
 from collections.abc import Callable
-from datetime import datetime, timezone
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
@@ -40,7 +40,7 @@ class EventLog:
         """`state` is `start`, `end` or `notice`."""
         jpeg = None if picture is None else cv2.imencode('.jpg', picture, [cv2.IMWRITE_JPEG_QUALITY, 85])[1].tobytes()
         with self._lock:
-            now = datetime.now(timezone.utc)
+            now = datetime.now(UTC)
             line = dict(time=now.isoformat(timespec='milliseconds'), camera=camera, event=event, state=state, **facts)
             if jpeg:
                 line['snapshot'] = self._save(f'{now:%Y%m%dT%H%M%S.%f}Z_{next(self._numbers)}_{event}.jpg', jpeg)

@@ -49,7 +49,7 @@ class Source:
     shown: str
 
     @classmethod
-    def parse(cls, text: str, folder: Path) -> 'Source':
+    def parse(cls, text: str, folder: Path) -> Source:
         if '://' in (plain := with_variables(text).strip()):
             address = Address.parse(text, SCHEMES)
             return cls('network', address.url, address.shown)

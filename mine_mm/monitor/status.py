@@ -1,7 +1,7 @@
 """A camera's alarms and faults, each of which starts once and ends once."""
 
 import threading
-from datetime import datetime, timezone
+from datetime import UTC, datetime
 from typing import Any
 
 from .events import EventLog
@@ -30,7 +30,7 @@ class Status:
             if (key in self._active) != is_on:
                 self._active ^= {key}
                 if is_on and event in RULES:
-                    self.last_alarm = f'{event} {datetime.now(timezone.utc):%m-%d %H:%M:%S} UTC'
+                    self.last_alarm = f'{event} {datetime.now(UTC):%m-%d %H:%M:%S} UTC'
                 self.tell(event, 'start' if is_on else 'end', **facts)
 
     def tell(self, event: str, state: str, **facts: Any) -> None:

@@ -47,7 +47,7 @@ class Description:
         (folder / DESCRIPTION_FILE).write_text(json.dumps(document, indent=2, ensure_ascii=False), encoding='utf-8')
 
     @classmethod
-    def read(cls, folder: Path) -> 'Description':
+    def read(cls, folder: Path) -> Description:
         file = folder / DESCRIPTION_FILE
         if not file.is_file():
             raise UserError(f'{folder} has no {DESCRIPTION_FILE}. Name a checkpoint, or what `mine-mm export` wrote.')

@@ -38,7 +38,7 @@ class Preprocessing:
             scale = min(scale, self.canvas[0] / width, self.canvas[1] / height)
         return max(int(width * scale + 0.5), 1), max(int(height * scale + 0.5), 1)
 
-    def at_size(self, side: int) -> 'Preprocessing':
+    def at_size(self, side: int) -> Preprocessing:
         """The same with another longer side."""
         assert self.size
         factor = side / max(self.size)

@@ -50,7 +50,7 @@ class Detections(Result):
 
     def __iter__(self) -> Iterator[Detection]:
         names = (self.classes[label] for label in self.labels)
-        return map(Detection, names, self.scores.tolist(), self.boxes.tolist())
+        return map(Detection, names, self.scores.tolist(), self.boxes.tolist(), strict=False)
 
     def draw(self) -> np.ndarray:
         from mine_mm.imaging.draw import draw_boxes

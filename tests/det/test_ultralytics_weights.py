@@ -89,7 +89,7 @@ def run(module, x):
         case 'Concat':
             return torch.cat(x, 1)
         case 'Detect':
-            return tuple(list(map(run, branches, x)) for branches in (module.cv3, module.cv2))
+            return tuple(list(map(run, branches, x, strict=False)) for branches in (module.cv3, module.cv2))
         case 'Sequential':
             outputs = []
             for layer in module:

@@ -81,7 +81,7 @@ def numbers(values: Any, what: str) -> list[float]:
     """Finite floats from a list of numbers or their spellings."""
     try:
         parsed = [float(value) for value in values] if isinstance(values, list) else []
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         parsed = []
     if not parsed or not math.isfinite(sum(parsed)):
         raise ValueError(f'{what} should be numbers such as 12 or 0.5, not {reprlib.repr(values)}. Correct them.')

@@ -73,5 +73,5 @@ def _stencil(shape: Shape) -> Image.Image:
     try:
         image = Image.open(io.BytesIO(base64.b64decode(shape.pixels or '')), formats=['PNG'])
         return image.convert('L').point(lambda value: 255 * bool(value))
-    except (OSError, TypeError, ValueError, Image.DecompressionBombError):
+    except OSError, TypeError, ValueError, Image.DecompressionBombError:
         raise ValueError('its "mask" is not a PNG. Draw it again.') from None
