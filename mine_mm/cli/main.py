@@ -21,6 +21,7 @@ COMMANDS = {
     'config': "write a resolved config, for the toolboxes' own scripts",
     'check': 'show what a data folder holds and what is wrong with it',
     'frames': 'cut a video into frames for labelling',
+    'label': 'pick varied frames from footage and write first labels, to be corrected in a labelling tool',
     'fuse': 'write fused frames from a video or a folder',
     'degrade': 'write a dark or dusty copy of a data set',
     'analyze': 'compare images by grey levels, entropy and texture',

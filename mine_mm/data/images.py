@@ -13,6 +13,7 @@ from typing import BinaryIO, NamedTuple
 import cv2
 import numpy as np
 from PIL import Image, UnidentifiedImageError
+from PIL.TiffImagePlugin import BITSPERSAMPLE, TiffImageFile
 
 from mine_mm.data.records import BadFile
 from mine_mm.imaging.draw import class_colour
@@ -24,6 +25,7 @@ MAX_IMAGE_BYTES = 1 << 30
 _FORMATS = ('JPEG', 'PNG', 'BMP', 'TIFF', 'WEBP')
 _END_MARKS = {'JPEG': b'\xff\xd9', 'MPO': b'\xff\xd9', 'PNG': b'IEND\xaeB`\x82'}
 _ORIENTATION_TAG = 0x0112
+_PNG_DEPTH_AT = 24
 _DAMAGED = 'is truncated or damaged. Copy it again, or remove it with its labels.'
 _TOO_LARGE = f'is over the limit of {MAX_PIXELS:,} pixels or 1 GB. Reduce it or cut it into tiles.'
 
@@ -41,6 +43,7 @@ class _Header(NamedTuple):
     size: tuple[int, int]
     end_mark: bytes | None
     orientation: int
+    is_deep: bool  # over 8 bits a channel
 
 
 def read_image(path: str | Path) -> np.ndarray:
@@ -70,6 +73,13 @@ def inspect_image(path: Path) -> ImageFacts:
     elif header.orientation >= 5:
         width, height = height, width
     return ImageFacts(width, height, (width, height) != header.size, fingerprint)
+
+
+def is_plain(path: Path) -> bool:
+    """Whether every program shows the file as `read_image` does: a JPEG or PNG of 8 bits that is stored upright."""
+    with opened(path) as stream, mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ) as data:
+        header = _read_header(path, stream, data)
+    return header.end_mark is not None and header.orientation == 1 and not header.is_deep
 
 
 def write_image(path: str | Path, bgr: np.ndarray) -> None:
@@ -117,14 +127,16 @@ def _read_header(path: Path, stream: BinaryIO, data: bytes | mmap.mmap) -> _Head
     if image.width * image.height > MAX_PIXELS:
         raise BadFile(path, None, _TOO_LARGE)
     end_mark = _END_MARKS.get(image.format or '')
-    if image.format == 'WEBP' and cv2.__version__ < '5' and _orientation(image.info.get('exif')) != 1:
-        raise BadFile(path, None, "is a WebP with an EXIF rotation, which OpenCV 4's loaders ignore. Save it as PNG.")
+    if image.format == 'PNG':  # Pillow's mode does not tell 16-bit colour from 8-bit
+        is_deep = data[_PNG_DEPTH_AT] > 8
+    else:
+        is_deep = isinstance(image, TiffImageFile) and np.max(image.tag_v2.get(BITSPERSAMPLE, 1)) > 8
     if end_mark is None:
-        return _Header(image.size, None, 1)
+        return _Header(image.size, None, 1, is_deep)
     # The search stops at the header, where a JPEG's thumbnail has an end mark of its own.
     if data.rfind(end_mark, image.tile[0][2] or stream.tell()) < 0:
         raise BadFile(path, None, _DAMAGED)
-    return _Header(image.size, end_mark, _orientation(image.info.get('exif')))
+    return _Header(image.size, end_mark, _orientation(image.info.get('exif')), is_deep)
 
 
 def _orientation(exif_bytes: bytes | None) -> int:

@@ -22,7 +22,9 @@ def write_yolo(file: Path, image_name: str, size: Sequence[int], boxes: Sequence
     file.write_text(''.join(rows), encoding='utf-8')
 
 
-def write_voc(file: Path, image_name: str, size: Sequence[int], boxes: Sequence[Box], classes: Sequence[str]) -> None:
+def write_voc(
+    file: Path, image_name: str, size: Sequence[int], boxes: Sequence[Box], classes: Sequence[str], *, credit: str = ''
+) -> None:
     """In whole pixels, which is all that labelImg takes."""
 
     def add(parent: ElementTree.Element, **values: object) -> ElementTree.Element:
@@ -31,6 +33,8 @@ def write_voc(file: Path, image_name: str, size: Sequence[int], boxes: Sequence[
         return parent
 
     root = add(ElementTree.Element('annotation'), filename=image_name)
+    if credit:
+        add(ElementTree.SubElement(root, 'source'), annotation=credit)
     add(ElementTree.SubElement(root, 'size'), width=size[0], height=size[1], depth=3)
     for label, x1, y1, x2, y2, _ in boxes:
         element = add(ElementTree.SubElement(root, 'object'), name=label, difficult=0)

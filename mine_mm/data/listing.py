@@ -19,7 +19,7 @@ _KINDS = {
     **dict.fromkeys(VIDEO_SUFFIXES, 'video'),
     **dict.fromkeys(IMAGE_SUFFIXES, 'image'),
     **dict.fromkeys(['.heic', '.heif', '.avif', '.gif', '.dng', '.ppm', '.pgm', '.jp2'], 'other image'),
-    **{f'.{kind}': kind for kind in ('txt', 'names', 'xml', 'json', 'yaml', 'csv')},
+    **{f'.{kind}': kind for kind in ('txt', 'names', 'xml', 'json', 'jsonl', 'yaml', 'csv')},
     '.yml': 'yaml',
 }
 

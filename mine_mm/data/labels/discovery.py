@@ -6,6 +6,7 @@ from pathlib import Path
 from mine_mm.data.labels.base import ImageLabels, LabelSet
 from mine_mm.data.labels.coco import CocoFile, is_coco, load_json, match_coco, parse_coco
 from mine_mm.data.labels.labelme import read_labelme
+from mine_mm.data.labels.model_labelled import note_uncorrected
 from mine_mm.data.labels.voc import is_voc_file, read_voc
 from mine_mm.data.labels.yolo import is_yolo_file, read_yolo
 from mine_mm.data.labels.yolo_settings import read_settings
@@ -36,6 +37,7 @@ def _open_coco_file(file: Path) -> tuple[Listing, LabelSet]:
         raise UserError(f'{file} has no COCO "images" and "categories". For LabelMe labels, give their folder.')
     in_own_folder = LABEL_WORDS.issuperset(words(file.parent.name) or [''])
     listing = list_folder(file.parent.parent if in_own_folder else file.parent)
+    note_uncorrected(listing)
     coco = parse_coco(file, document, listing.root)
     return listing, match_coco([coco], listing, ImageFinder(listing.root, listing.images))
 
@@ -43,6 +45,7 @@ def _open_coco_file(file: Path) -> tuple[Listing, LabelSet]:
 def _read_labels(listing: Listing, yaml_file: Path | None, progress: Progress) -> LabelSet | None:
     """With a `data.yaml`, YOLO; otherwise the format that labels the most images."""
     settings = read_settings(listing, yaml_file)
+    note_uncorrected(listing)
     stems = {stem_of(image.name) for image in listing.images}
     coco, labelme = _sort_json(listing, stems)
     files = {
