@@ -6,7 +6,7 @@ import os
 import struct
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
@@ -15,6 +15,7 @@ import numpy as np
 from PIL import Image, UnidentifiedImageError
 from PIL.TiffImagePlugin import BITSPERSAMPLE, TiffImageFile
 
+from mine_mm.data.depth import to_8_bits
 from mine_mm.data.records import BadFile
 from mine_mm.imaging.draw import class_colour
 
@@ -26,6 +27,7 @@ _FORMATS = ('JPEG', 'PNG', 'BMP', 'TIFF', 'WEBP')
 _END_MARKS = {'JPEG': b'\xff\xd9', 'MPO': b'\xff\xd9', 'PNG': b'IEND\xaeB`\x82'}
 _ORIENTATION_TAG = 0x0112
 _PNG_DEPTH_AT = 24
+_DEEP_STARTS = (b'\x89P', b'II', b'MM')  # PNG and TIFF
 _DAMAGED = 'is truncated or damaged. Copy it again, or remove it with its labels.'
 _TOO_LARGE = f'is over the limit of {MAX_PIXELS:,} pixels or 1 GB. Reduce it or cut it into tiles.'
 
@@ -46,16 +48,39 @@ class _Header(NamedTuple):
     is_deep: bool  # over 8 bits a channel
 
 
-def read_image(path: str | Path) -> np.ndarray:
-    """Decode a file to an upright H x W x 3 array of BGR uint8. Raises `UserError` if it is broken or too large."""
+def read_image(path: str | Path, *, rough: bool = False) -> np.ndarray:
+    """Decode a file to an upright H x W x 3 array of BGR uint8. Raises `UserError` if it is broken or too large.
+
+    With `rough`, a large JPEG comes at an eighth of its size, which is several times faster.
+    """
     with opened(Path(path)) as stream:
         data = stream.read()
         header = _read_header(Path(path), io.BytesIO(data), data)
-        # Where `inspect_image` does not decode, both must take the orientation from the same place.
-        flags = cv2.IMREAD_COLOR | (cv2.IMREAD_IGNORE_ORIENTATION if header.end_mark else 0)
-        bgr = cv2.imdecode(np.frombuffer(data, np.uint8), flags)
+        bgr = _decode(data, header, reduced=rough and header.end_mark == _END_MARKS['JPEG'] and min(header.size) > 200)
     if bgr is None:
         raise BadFile(Path(path), None, _DAMAGED)
+    return bgr
+
+
+def decode_if_deep(data: bytes) -> np.ndarray | None:
+    """A file's content as `read_image` gives it, if it is a sound image of over 8 bits a channel."""
+    with suppress(BadFile, OSError, ValueError, Image.DecompressionBombError):
+        if bytes(data[:2]) in _DEEP_STARTS and (header := _read_header(Path(), io.BytesIO(data), bytes(data))).is_deep:
+            return _decode(data, header)
+    return None
+
+
+def _decode(data: bytes, header: _Header, *, reduced: bool = False) -> np.ndarray | None:
+    # OpenCV turns a grey TIFF of floats into no colour image.
+    flags = cv2.IMREAD_ANYDEPTH | cv2.IMREAD_ANYCOLOR if header.is_deep else cv2.IMREAD_COLOR
+    flags |= cv2.IMREAD_REDUCED_COLOR_8 if reduced else 0
+    # Where `inspect_image` does not decode, both must take the orientation from the same place.
+    flags |= cv2.IMREAD_IGNORE_ORIENTATION if header.end_mark else 0
+    if (pixels := cv2.imdecode(np.frombuffer(data, np.uint8), flags)) is None:
+        return None
+    bgr = to_8_bits(pixels)
+    if bgr.ndim == 2:
+        bgr = cv2.cvtColor(bgr, cv2.COLOR_GRAY2BGR)
     if header.orientation >= 5:
         bgr = cv2.transpose(bgr)
     flip = {2: 1, 3: -1, 4: 0, 6: 1, 7: -1, 8: 0}.get(header.orientation)

@@ -26,10 +26,6 @@ def test_ordinary_files_decode_as_in_opencv(folder, suffix):
 @pytest.mark.parametrize('suffix', ['.jpg', '.png', '.tif', '.webp'])
 def test_exif_rotation_agrees_with_pillow(folder, suffix, orientation):
     file = folder.image(f'a{suffix}', exif=exif(orientation), subsampling=0, lossless=True)
-    if suffix == '.webp' and orientation > 1 and cv2.__version__ < '5':
-        with pytest.raises(UserError, match='Save it as PNG'):
-            inspect_image(file)
-        return
     with Image.open(file) as stored:
         upright = np.asarray(ImageOps.exif_transpose(stored))[..., ::-1]
     assert upright.shape[:2] == ((100, 50) if orientation >= 5 else (50, 100))
