@@ -47,6 +47,7 @@ def apply() -> None:
         best_checkpoint,
         checkpoint_loader,
         cpu_amp,
+        deep_images,
         mmcv_ext,
         mmcv_version,
         numpy_bool8,
@@ -61,6 +62,7 @@ def apply() -> None:
     best_checkpoint.repair()
     resume_skip.repair()
     cpu_amp.repair()
+    deep_images.repair()
 
 
 @cache
