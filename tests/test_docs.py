@@ -30,6 +30,7 @@ RUN = {
     'docs/coal-rock.md': 'masks',
     'docs/deploy.md': 'boxes',
     'docs/extending.md': 'boxes',
+    'docs/labelling.md': 'boxes',
     'docs/low-light.md': 'boxes',
     'docs/smoke.md': 'frames',
     'docs/training.md': 'boxes',

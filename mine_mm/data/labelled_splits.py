@@ -8,11 +8,12 @@ from typing import NamedTuple
 from mine_mm.data.labels.base import LabelSet
 from mine_mm.data.listing import Listing
 from mine_mm.data.lookup import ImageFinder
+from mine_mm.data.made_splits import VALIDATION_SHARE, choose_validation, stills_choice
 from mine_mm.data.naming import PREVIEW_WORDS, words
 from mine_mm.data.records import Problem, Progress
 from mine_mm.data.sequences import Sequences, has_frames
 from mine_mm.data.split_sources import Claims, claim_splits
-from mine_mm.data.splits import VALIDATION_SHARE, Division, choose_validation, divide, inspect_images
+from mine_mm.data.splits import Division, divide, inspect_images
 
 _NOT_PHOTOS = PREVIEW_WORDS | {'mask', 'masks'}
 
@@ -44,7 +45,10 @@ def divide_labelled(
         _restrict(claims, usable, labels, listing)
         where = 'that no COCO file lists' if labels.format == 'coco' else 'in folders without any labels'
         listing.report.note(set(listing.images) - usable, f'Images {where} are not used')
-        return LabelledSplits(claims, divide(claims, listing, seed, progress), None, None)
+        choose = stills_choice(
+            listing, seed, progress, with_boxes={i for i, each in labels.by_image.items() if each.boxes}
+        )
+        return LabelledSplits(claims, divide(claims, listing, seed, progress, choose), None, None)
 
     used = _restrict(claims, _usable_frames(listing, labels, claims), labels, listing)
     frames = Sequences(listing, used)
@@ -68,7 +72,9 @@ def divide_masked(
     listing: Listing, labels: LabelSet, split_lists: Mapping[str, Path] | None, seed: int, progress: Progress
 ) -> Division:
     """The splits of the images that have a mask. No other image has a use, and one that a list names is a problem."""
-    claims = claim_splits(listing, listing.images, ImageFinder(listing.root, listing.images), split_lists)
+    claims = claim_splits(
+        listing, listing.images, ImageFinder(listing.root, listing.images), split_lists, image_set='segmentation'
+    )
     message = 'is in a split list, and has no mask of its name. Add the mask, or take it off the list.'
     listing.report.problems += [Problem(image, None, message) for image in claims.listed - labels.by_image.keys()]
     listing.report.note(

@@ -1,6 +1,7 @@
 """One walk through a data folder."""
 
 import os
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -36,6 +37,11 @@ class Listing:
     @property
     def images(self) -> list[Path]:
         return self.files['image']
+
+    def forget(self, *, but: Callable[[Path], bool]) -> None:
+        """Drop the files listed so far, for data that turns out to lie elsewhere."""
+        self.files = {kind: list(filter(but, files)) for kind, files in self.files.items()}
+        self._folders.clear()
 
     def add(self, folder: Path, above: tuple[Path, ...] = ()) -> None:
         """Walk `folder`, following links except those that lead back up."""

@@ -1,22 +1,38 @@
 """Finding the image that a list or a label file names, though the name was written on another machine."""
 
 import os
+import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from pathlib import Path
+from urllib.parse import unquote
 
 from mine_mm.data.images import IMAGE_SUFFIXES
 from mine_mm.data.naming import fold, split_of_folder
+
+_UPLOAD_MARK = re.compile(r'^.*\?d=|(?<![^/=])[0-9a-f]{8}(-|__)(?=[^/]+$)')
 
 
 def has_image_suffix(name: str) -> bool:
     return os.path.splitext(name)[1].lower() in IMAGE_SUFFIXES
 
 
+def unescaped(name: str) -> str:
+    """A path of any system, with forward slashes and without the percent-encoding that web tools leave in it."""
+    while '%' in name and (plain := unquote(name, errors='surrogateescape')) != name:
+        name = plain
+    return name.replace('\\', '/')
+
+
+def as_uploaded(name: str) -> str:
+    """The name that a file had before Label Studio put its own address or a random prefix before it."""
+    return _UPLOAD_MARK.sub('', unescaped(name))
+
+
 def stem_of(name: str) -> str:
     """The folded file name in a path of any system, less image suffixes. Other dots belong to the name."""
-    name = name.replace('\\', '/').rpartition('/')[2]
+    name = unescaped(name).rpartition('/')[2]
     while has_image_suffix(name):
         name = name.rpartition('.')[0]
     return fold(name)
@@ -38,7 +54,7 @@ class ImageFinder:
         for base in (folder, self._root, f'{folder}/images', f'{folder}/../images'):
             if image := self._exact.get(os.path.normpath(os.path.join(base, name))):
                 return [image]
-        found = self._by_ending(self._parts(name))
+        found = self._by_ending(self._parts(name)) or self._by_ending(self._parts(as_uploaded(name)))
         preferences: tuple[Callable[[Path], int], ...] = (
             lambda image: split_of_folder(image.parent, self._root) == split,
             lambda image: len(os.path.commonpath([image, written_in])),
@@ -61,19 +77,21 @@ class ImageFinder:
         return []
 
     def _parts(self, name: str) -> tuple[str, ...]:
-        *folders, file = name.split('/')
+        *folders, file = unescaped(name).split('/')
         return *(fold(folder) for folder in folders if folder not in ('', '.', '..')), self._simplify(stem_of(file))
 
     def _tails(self, length: int) -> dict[tuple[str, ...], list[Path]]:
         if length not in self._by_tail:
             self._by_tail[length] = defaultdict(list)
             for image in self._exact.values():
-                self._by_tail[length][self._parts('/'.join(image.parts[-length:]))].append(image)
+                self._by_tail[length][self._parts('/'.join(image.parts[-length:]))[-length:]].append(image)
         return self._by_tail[length]
 
     @cached_property
     def _depth(self) -> int:
-        return max([1, *(len(image.parts) - len(self._root.parts) for image in self._exact.values())])
+        inside, start = os.path.join(self._root, ''), len(self._root.parts)
+        depths = (len(image.parts) - (start if name.startswith(inside) else 1) for name, image in self._exact.items())
+        return max([1, *depths])
 
     @cached_property
     def _folder_names(self) -> set[str]:

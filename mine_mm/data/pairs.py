@@ -3,7 +3,6 @@
 import re
 from collections import defaultdict
 from collections.abc import Mapping
-from functools import partial
 from pathlib import Path
 
 from mine_mm.data.labelled_splits import divide_labelled, divide_masked
@@ -11,11 +10,12 @@ from mine_mm.data.labels.base import LabelSet
 from mine_mm.data.labels.discovery import open_data
 from mine_mm.data.listing import Listing
 from mine_mm.data.lookup import ImageFinder
+from mine_mm.data.made_splits import stills_choice
 from mine_mm.data.naming import CLEAN_WORDS, DEGRADED_WORDS, IMAGE_WORDS, fold, split_named, without_words, words
 from mine_mm.data.records import DataIndex, ImagePair, Problem, Progress, no_progress
 from mine_mm.data.segmentation import has_masks, match_masks
 from mine_mm.data.split_sources import claim_splits
-from mine_mm.data.splits import choose_validation, divide, inspect_images, make_index
+from mine_mm.data.splits import divide, inspect_images, make_index
 from mine_mm.errors import UserError
 
 _SIDE_WORDS = DEGRADED_WORDS | CLEAN_WORDS
@@ -50,7 +50,9 @@ def index_images(
         finder = ImageFinder(listing.root, images, _scene if candidates else str)
         claims = claim_splits(listing, images, finder, split_lists)
         claims.add_rest(images, listing)
-        division = divide(claims, listing, seed, progress, partial(choose_validation, references, listing.root, seed))
+        division = divide(
+            claims, listing, seed, progress, stills_choice(listing, seed, progress, references=references)
+        )
     wanted = {references[image] for image in division.facts if image in references}
     facts = inspect_images(wanted, listing.report, progress) if wanted else {}
 

@@ -39,13 +39,26 @@ class LabelledImage(NamedTuple):
     boxes: tuple[Box, ...]
 
 
+class Outline(NamedTuple):
+    """An object's pixels in COCO's run-length form. For one that has only a box, they are the box's."""
+
+    label: str
+    counts: bytes
+    is_box: bool
+
+
 class MaskedImage(NamedTuple):
-    """An image with its mask, which is an image or a LabelMe file. The index's `legend` reads it."""
+    """An image with its mask, which the index's `legend` reads: an image, a LabelMe file, or the file of `outlines`.
+
+    `colours` replace the legend's, for a mask that has a list of names of its own.
+    """
 
     image: Path
     width: int
     height: int
     mask: Path
+    outlines: tuple[Outline, ...] | None = None
+    colours: dict[int, str | None] | None = None
 
 
 class ImagePair(NamedTuple):

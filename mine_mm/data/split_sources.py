@@ -43,14 +43,19 @@ def claim_splits(
     finder: ImageFinder,
     split_lists: Mapping[str, Path] | None,
     stated: Mapping[str, Sequence[Path]] | None = None,
+    *,
+    image_set: str = 'main',
 ) -> Claims:
-    """Sort `images` into splits. `stated` gives the images, folders or list files that the labels put in each."""
+    """Sort `images` into splits. `stated` gives the images, folders or list files that the labels put in each.
+
+    `image_set` is the task's folder under VOC's `ImageSets`.
+    """
     named = {split: [Path(file).absolute()] for split, file in (split_lists or {}).items()}
     if unknown := named.keys() - set(SPLITS):
         raise UserError(f'There is no split called {min(unknown)!r}. Use {", ".join(SPLITS)}.')
     claims = Claims(named=set(named))
     known = set(images)
-    for split, sources in {**(stated or _find_lists(listing, known)), **named}.items():
+    for split, sources in {**(stated or _find_lists(listing, known, image_set)), **named}.items():
         members = claims.splits[split] = set()
         for source in sources:
             if source in known:
@@ -69,12 +74,14 @@ def claim_splits(
     return claims
 
 
-def _find_lists(listing: Listing, images: Collection[Path]) -> dict[str, list[Path]]:
-    """The lists in VOC's `ImageSets/Main`, or else those nearest the root."""
+def _find_lists(listing: Listing, images: Collection[Path], image_set: str) -> dict[str, list[Path]]:
+    """The lists in the folder `image_set`, or else in `Main`, or else those nearest the root."""
     lists = {file: split for file in listing.files['txt'] if (split := list_split(file))}
     stems = {stem_of(image.name) for image in images} if lists else set()
     ranks = {
-        file: (fold(file.parent.name) != 'main', len(file.parts)) for file in lists if fold(file.stem) not in stems
+        file: (*(fold(file.parent.name) != name for name in (image_set, 'main')), len(file.parts))
+        for file in lists
+        if fold(file.stem) not in stems
     }
     found: dict[str, list[Path]] = {}
     best = min(ranks.values(), default=None)

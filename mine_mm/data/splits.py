@@ -1,20 +1,17 @@
 """Splits that share no image: settling what was claimed, making a validation split, and recording the result."""
 
 import hashlib
-import os
-from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections import Counter
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 
 from mine_mm.data.images import ImageFacts, inspect_image
 from mine_mm.data.listing import Listing
+from mine_mm.data.made_splits import Choice, relative_name, stills_choice
 from mine_mm.data.naming import SPLITS
 from mine_mm.data.records import BadFile, DataIndex, ImagePair, LabelledImage, MaskedImage, Problem, Progress, Report
 from mine_mm.data.split_sources import Claims
-
-VALIDATION_SHARE = 0.2
 
 
 @dataclass
@@ -36,10 +33,6 @@ def inspect_images(images: Iterable[Path], report: Report, progress: Progress) -
         except BadFile as error:
             report.problems.append(error.problem)
     return facts
-
-
-Choice = Callable[[set[Path], Mapping[Path, Hashable]], set[Path]]
-"""Picks validation images from training images, given a key that only copies share."""
 
 
 def divide(
@@ -65,7 +58,7 @@ def divide(
     _separate(splits, removed, claims.named, contents, report)
     was_made = False
     if splits.get('train') and not splits.get('val') and not ('val' in claims.named and not claims.splits['val']):
-        splits['val'] = (choose or partial(choose_validation, {}, listing.root, seed))(splits['train'], contents)
+        splits['val'] = (choose or stills_choice(listing, seed, progress))(splits['train'], contents)
         splits['train'] -= splits['val']
         was_made = bool(splits['val'])
         report.notes.append(
@@ -111,13 +104,9 @@ def write_split_lists(index: DataIndex, folder: Path) -> dict[str, Path]:
     folder.mkdir(parents=True, exist_ok=True)
     lists = {split: folder / f'{split}.txt' for split in SPLITS}
     for split, file in lists.items():
-        names = (_relative(record.image, index.root) for record in index.splits.get(split, []))
+        names = (relative_name(record.image, index.root) for record in index.splits.get(split, []))
         file.write_text(''.join(f'{name}\n' for name in names), encoding='utf-8', errors='surrogateescape')
     return lists
-
-
-def _relative(image: Path, root: Path) -> str:
-    return os.path.relpath(image, root).replace(os.sep, '/')
 
 
 def _contents(facts: Mapping[Path, ImageFacts]) -> dict[Path, Hashable]:
@@ -166,21 +155,3 @@ def _separate(
             report.overlaps.append(Problem(image, None, message))
         report.note(moved, f'Images that a given list names are taken out of the {split} split')
     report.note({overlap.file for overlap in report.overlaps}, 'Images that appear in two splits are used in only one')
-
-
-def choose_validation(
-    scenes: Mapping[Path, Path], root: Path, seed: int, images: set[Path], contents: Mapping[Path, Hashable]
-) -> set[Path]:
-    """A fifth, by a hash of the names. Copies, Roboflow's variants and one scene's images stay together."""
-    names: dict[Hashable, str] = {}
-    families = defaultdict(list)
-    for image in sorted(images, key=str):
-        name = _relative(scenes.get(image, image), root).partition('.rf.')[0]
-        families[names.setdefault(contents[image], name)].append(image)
-    chosen: set[Path] = set()
-    for name in sorted(families, key=lambda name: hashlib.sha256(os.fsencode(f'{seed}/{name}')).digest()):
-        if len(chosen) >= max(1, round(len(images) * VALIDATION_SHARE)):
-            break
-        if 2 * (len(chosen) + len(families[name])) <= len(images):
-            chosen.update(families[name])
-    return chosen

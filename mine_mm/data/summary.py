@@ -27,7 +27,7 @@ from mine_mm.data.records import (
     no_progress,
     printable,
 )
-from mine_mm.data.segmentation import has_masks, index_masks
+from mine_mm.data.segmentation import has_masks, index_masks, read_segmentation_data
 from mine_mm.imaging.draw import contact_sheet, draw_boxes, draw_mask, resize_within
 
 BRIGHTNESS_SAMPLES = 200
@@ -46,11 +46,11 @@ def read_any_data(
     progress: Progress = no_progress,
 ) -> DataIndex[Any]:
     """Masks if the folder has them and no boxes but LabelMe's, or else boxes, or else pairs or images alone."""
+    if masks:
+        return read_segmentation_data(root, classes=classes, split_lists=split_lists, seed=seed, progress=progress)
     listing, labels = open_data(root, progress)
     could_be_masks = not sequences and (labels is None or labels.format == 'labelme')
-    if masks or (
-        could_be_masks and has_masks(listing) and not find_pairs(dataclasses.replace(listing, report=Report()))
-    ):
+    if could_be_masks and has_masks(listing) and not find_pairs(dataclasses.replace(listing, report=Report())):
         return index_masks(dataclasses.replace(listing, report=Report()), classes, split_lists, seed, progress)
     if labels is not None or classes or sequences:
         return index_labels(listing, labels, classes, split_lists, seed, progress, sequences=sequences)
@@ -97,7 +97,7 @@ def sample_sheet(index: DataIndex[Any]) -> np.ndarray | None:
 
 def _mask(record: MaskedImage, index: DataIndex[Any]) -> np.ndarray:
     assert index.legend
-    return index.legend.read(record.mask, (record.width, record.height), index.classes, index.legend.aliases)
+    return index.legend.read(record, index.classes, index.legend.aliases)
 
 
 def _pictures(record: LabelledImage | MaskedImage | ImagePair, index: DataIndex[Any]) -> list[np.ndarray]:

@@ -36,7 +36,7 @@ def write_labels(file: Path, format: str, images: Sequence[Labelled], classes: S
     elif all(each.outline is None for each in image.found):
         write_yolo(file, image.name, image.size, boxes, classes)
     else:
-        outlines = ((box.label, (outline + 0.5) / image.size) for box, _, outline in image.found if outline is not None)
+        outlines = ((box.label, outline / image.size) for box, _, outline in image.found if outline is not None)
         rows = (' '.join([str(classes.index(name)), *(f'{v:.6f}' for v in points.flat)]) for name, points in outlines)
         file.write_text(''.join(f'{row}\n' for row in rows), encoding='utf-8')
 
@@ -46,7 +46,7 @@ def _write_json(file: Path, document: dict[str, Any]) -> None:
 
 
 def _labelme(image: Labelled, credit: str) -> dict[str, Any]:
-    shapes = [
+    shapes: list[dict[str, Any]] = [
         dict(
             label=box.label,
             points=[box[1:3], box[3:5]] if outline is None else outline.tolist(),
@@ -79,7 +79,7 @@ def _coco(images: Sequence[Labelled], classes: Sequence[str], credit: str) -> di
                 category_id=classes.index(label) + 1,
                 bbox=[round(value, 2) for value in (x1, y1, x2 - x1, y2 - y1)],
                 area=round((x2 - x1) * (y2 - y1) if outline is None else cv2.contourArea(outline), 2),
-                segmentation=[] if outline is None else [(outline + 0.5).ravel().tolist()],
+                segmentation=[] if outline is None else [outline.ravel().tolist()],
                 iscrowd=0,
             )
             | ({} if score is None else dict(score=score))

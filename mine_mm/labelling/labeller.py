@@ -7,10 +7,11 @@ import cv2
 import numpy as np
 
 from mine_mm.apis.inferencer import open_model
-from mine_mm.data.masks.polygons import BACKGROUND
+from mine_mm.data.masks.names import background_among
 from mine_mm.data.records import Box
 from mine_mm.errors import UserError
 from mine_mm.runtime import Detections, Segmentation
+from mine_mm.runtime.model import Model
 from mine_mm.runtime.named import model_path
 
 from .hub import PREFIX, HubDetector
@@ -40,6 +41,7 @@ class Labeller:
     ) -> None:
         if score_thr is not None and not 0 <= score_thr <= 1:
             raise UserError(f'The score threshold is {score_thr}. Make it 0 to 1.')
+        self.model: Model
         if model.startswith(PREFIX):
             self.model = HubDetector(model.removeprefix(PREFIX), image_size=image_size, device=device)
         elif model.count('/') == 1 and not model.endswith('.pth') and not model_path(model).exists():
@@ -52,7 +54,9 @@ class Labeller:
         if about.task == 'enhancement':
             raise UserError(f'{model} is an enhancer, which labels nothing. Name a detector or a segmentor.')
         self.draws_outlines = about.task == 'segmentation'
-        known = [name for name in about.classes if not (self.draws_outlines and name == BACKGROUND)]
+        known = [
+            name for name in about.classes if not (self.draws_outlines and name == background_among(about.classes))
+        ]
         if unknown := [name for name in classes or () if name not in known]:
             raise UserError(f'{model} has no class {unknown[0]!r}. Ask only for some of {known}.')
         self.name, self.classes = model, tuple(dict.fromkeys(classes or known))
@@ -76,7 +80,9 @@ class Labeller:
 
 def outlines_of(region: np.ndarray) -> Iterator[np.ndarray]:
     """A polygon for each piece of a boolean mask. The formats have no holes, so a slit leads to each and back."""
-    contours, family = cv2.findContours(region.astype(np.uint8), cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
+    # The corners of the pixels, so that an outline runs along their edges and not through their centres.
+    corners = cv2.dilate(np.pad(region.astype(np.uint8), (0, 1)), np.ones((2, 2), np.uint8))
+    contours, family = cv2.findContours(corners, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
     rings = {
         number: ring
         for number, contour in enumerate(contours)

@@ -1,7 +1,6 @@
 """A user's folder of images and masks as an mmsegmentation data set."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 from mmcv.transforms import BaseTransform
@@ -32,7 +31,7 @@ class MaskedImages(FolderDataset):
             seg_map_path=str(record.mask),
             mask_reading=(
                 self.index.legend,
-                (record.width, record.height),
+                record,
                 self._metainfo['classes'],
                 dict(self._metainfo.get('aliases', ())),
             ),
@@ -46,6 +45,6 @@ class LoadMask(BaseTransform):
 
     def transform(self, results: dict) -> dict:
         legend, *reading = results.pop('mask_reading')
-        results['gt_seg_map'] = legend.read(Path(results['seg_map_path']), *reading)
+        results['gt_seg_map'] = legend.read(*reading)
         results['seg_fields'].append('gt_seg_map')
         return results

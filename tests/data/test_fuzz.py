@@ -41,9 +41,11 @@ FOLDERS = {  # the first file is the one that is damaged
     'class list': dict(reversed(YOLO.items())),
     'data.yaml': {'data.yaml': 'path: .\ntrain: [.]\nnc: 2\nkpt_shape: null\nnames: {0: a, 1: b}\n', **YOLO},
     'coco': {'labels.json': json.dumps(COCO)},
+    'coco masks': {'labels.json': json.dumps(COCO)},
     'labelme': {'1.json': LABELME},
     'labelme masks': {'1.json': LABELME, '2.json': LABELME},
     'labelmap masks': {'labelmap.txt': '# label:color_rgb\nbackground:0,0,0::\ncoal:128,0,0::\n'},
+    'table masks': {'_classes.csv': 'Pixel Value, Class\n0, background\n1, coal\n'},
     'split list': {'train.txt': '1.png\n./2\n', **YOLO},
     'frames.csv': {'frames.csv': 'file,seconds\n1.png,0.0\n2.png,0.5\n', **YOLO},
     'fusion.json': {'fusion.json': '{"method": "sum", "num_frames": 5, "seconds": 0.5, "max_side": 64}', **YOLO},
@@ -109,7 +111,7 @@ def damaged(text, edits):
 def test_a_data_folder(tmp_path, kind, edits):
     for number in (1, 2):
         write_image(tmp_path / f'{number}.png', np.full((24, 32, 3), number, np.uint8))
-        if kind == 'labelmap masks':
+        if kind in ('labelmap masks', 'table masks'):
             write_mask(tmp_path / f'masks/{number}.png', np.tri(24, 32, dtype=np.uint8))
     for place, (name, text) in enumerate(FOLDERS[kind].items()):
         (tmp_path / name).write_bytes(damaged(text, [] if place else edits))

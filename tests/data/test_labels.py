@@ -123,6 +123,7 @@ def test_voc_entities_read_no_other_file(folder):
         ((640, 480), PERSON, PERSON),
         ((100, 50), ('person', -5, 10, 120, 51), ('person', 0, 10, 100, 50)),
         ((200, 100), ('person', 80, 30, 120, 70), 'If the image was resized'),
+        ((50, 25), ('person', 20, 7, 30, 17), 'was drawn on 50x25'),
         ((100, 50), ('person', 60, 15, 40, 35), 'corners are swapped'),
         ((100, 50), ('person', 0.1, 0.1, 0.6, 0.9), 'look normalised'),
     ],

@@ -52,7 +52,7 @@ def fill(folder, masks, form='index'):
 
 def decoded(index):
     records = sorted(record for records in index.splits.values() for record in records)
-    return [index.legend.read(r.mask, (r.width, r.height), index.classes, index.legend.aliases) for r in records]
+    return [index.legend.read(r, index.classes, index.legend.aliases) for r in records]
 
 
 @settings(derandomize=True, deadline=None, max_examples=60)

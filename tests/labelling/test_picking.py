@@ -1,5 +1,6 @@
 import cv2
 import numpy as np
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -58,4 +59,5 @@ def test_an_outline_keeps_its_holes():
     region = np.zeros((60, 90), bool)
     region[5:55, 5:85], region[20:40, 15:35], region[20:40, 50:70] = True, False, False
     (outline,) = outlines_of(region)
-    assert (cv2.fillPoly(np.zeros((60, 90), np.uint8), [outline], 1) == region).mean() > 0.99
+    assert cv2.contourArea(outline) == pytest.approx(region.sum(), abs=40)
+    assert [cv2.pointPolygonTest(outline, (x, 30), False) for x in (10, 25, 42, 60)] == [1, -1, 1, -1]

@@ -3,7 +3,7 @@
 import math
 import reprlib
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -12,6 +12,7 @@ from typing import Any
 from mine_mm.data.records import BadFile, Box, Problem
 
 MAX_PROBLEMS = 100  # in one image's file
+_SKIP_MARKS = ('difficult', 'ignore', 'iscrowd', 'is_crowd')
 
 Corners = tuple[float, float, float, float]
 Place = int | str
@@ -20,7 +21,7 @@ Place = int | str
 
 @dataclass(slots=True)
 class ImageLabels:
-    """What one file says about one image. `places` runs beside `boxes`."""
+    """What one file says about one image. `places` runs beside `boxes`, whose positions key `outlines`."""
 
     file: Path
     stated_name: str | None = None
@@ -31,9 +32,13 @@ class ImageLabels:
     boxes: list[Box] = field(default_factory=list)
     places: list[Place] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
+    outlines: dict[int, Any] | None = None  # as COCO's `segmentation`, where they were asked for
 
-    def add(self, place: Place, label: object, corners: Corners, *, crowd: bool = False) -> None:
+    def add(self, place: Place, label: object, corners: Corners, *, crowd: bool = False, outline: Any = None) -> None:
         self.boxes.append(Box(class_name(label), *corners, crowd))
+        if outline:
+            self.outlines = self.outlines or {}
+            self.outlines[len(self.places)] = outline
         self.places.append(place)
 
     def complain(self, place: Place | None, message: str) -> None:
@@ -94,6 +99,32 @@ def bounds(coordinates: Sequence[float]) -> Corners:
         raise ValueError(f'{len(coordinates)} coordinates do not make an outline. Draw it again.')
     xs, ys = coordinates[::2], coordinates[1::2]
     return min(xs), min(ys), max(xs), max(ys)
+
+
+def turned(corners: Corners, radians: float) -> Corners:
+    """The upright box around one that is turned about its centre."""
+    x1, y1, x2, y2 = corners
+    if not radians or x2 <= x1 or y2 <= y1:
+        return corners
+    cos, sin = abs(math.cos(radians)), abs(math.sin(radians))
+    x, y, half_width, half_height = (x1 + x2) / 2, (y1 + y2) / 2, (x2 - x1) / 2, (y2 - y1) / 2
+    across, down = half_width * cos + half_height * sin, half_width * sin + half_height * cos
+    return x - across, y - down, x + across, y + down
+
+
+def with_attributes(corners: Corners, attributes: Mapping[str, Any]) -> Corners:
+    """CVAT writes a turned box as it was before the turn, with the degrees among its attributes."""
+    return turned(corners, math.radians(*numbers([attributes.get('rotation') or 0], 'the rotation')))
+
+
+def says_skip(*fields: object) -> bool:
+    """Whether one of these dictionaries marks its object as one not to learn or score."""
+    values = (each.get(key) for each in fields if isinstance(each, dict) for key in _SKIP_MARKS)
+    return any(is_set(value) for value in values if value)
+
+
+def is_set(flag: object) -> bool:
+    return flag == 1 or (isinstance(flag, str) and flag.strip().lower() in ('1', '1.0', 'true', 'yes'))
 
 
 def stated_size(width: object, height: object) -> tuple[float, float] | None:

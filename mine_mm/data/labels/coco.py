@@ -1,10 +1,21 @@
 """COCO: one JSON file for many images, with boxes as x, y, width, height in pixels."""
 
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from mine_mm.data.labels.base import Corners, ImageLabels, LabelSet, bounds, class_name, numbers, stated_size
+from mine_mm.data.labels.base import (
+    Corners,
+    ImageLabels,
+    LabelSet,
+    bounds,
+    class_name,
+    numbers,
+    says_skip,
+    stated_size,
+    with_attributes,
+)
 from mine_mm.data.listing import Listing
 from mine_mm.data.lookup import ImageFinder, why_not_found
 from mine_mm.data.naming import split_named, split_of_folder
@@ -18,6 +29,7 @@ class _Annotation(NamedTuple):
     category_id: str | None
     corners: Corners | str  # or why there are none
     crowd: bool
+    outline: Any
 
 
 @dataclass
@@ -28,9 +40,9 @@ class CocoFile:
     parents: list[str]
 
 
-def load_json(file: Path) -> Any:
-    """Any JSON file, with COCO annotations cut down to their boxes as they are parsed: polygons fill the memory."""
-    return read_json(file, MAX_COCO_BYTES, _shrink)
+def load_json(file: Path, *, outlines: bool = False) -> Any:
+    """Any JSON file. Outlines fill the memory, so without `outlines` they are dropped as they are parsed."""
+    return read_json(file, MAX_COCO_BYTES, partial(_shrink, outlines))
 
 
 def is_coco(document: Any) -> bool:
@@ -65,7 +77,13 @@ def parse_coco(file: Path, document: dict[str, Any], root: Path) -> CocoFile:
             owner.complain(place, annotation.corners)
         else:
             used.add(annotation.category_id)
-            owner.add(place, categories[annotation.category_id]['name'], annotation.corners, crowd=annotation.crowd)
+            owner.add(
+                place,
+                categories[annotation.category_id]['name'],
+                annotation.corners,
+                crowd=annotation.crowd,
+                outline=annotation.outline,
+            )
     # Roboflow adds a category that only groups the others.
     groups = {
         str(each.get('supercategory')) for each in categories.values() if each.get('supercategory') != each['name']
@@ -91,7 +109,7 @@ def match_coco(files: list[CocoFile], listing: Listing, finder: ImageFinder) -> 
             first = joined.by_image.setdefault(found[0], labels)
             if first is not labels:
                 first.problems.extend(labels.problems)
-                if sorted(first.boxes) != sorted(labels.boxes):
+                if set(first.boxes) != set(labels.boxes):
                     advice = 'Remove one entry, or give the right file as the data path.'
                     first.complain(None, f'"{name}" has other boxes in an entry of {labels.file}. {advice}')
             if labels.split:
@@ -123,16 +141,22 @@ def _is_name(value: object) -> bool:
     return isinstance(value, str | int) and bool(str(value).strip())
 
 
-def _shrink(entry: dict[str, Any]) -> Any:
+def _shrink(keep_outline: bool, entry: dict[str, Any]) -> Any:
     if 'image_id' not in entry or 'file_name' in entry:
         return entry
+    outline, attributes = entry.get('segmentation'), entry.get('attributes')
     corners: Corners | str
     try:
-        corners = _corners(entry.get('bbox'), entry.get('segmentation'))
+        corners = _corners(entry.get('bbox'), outline)
+        if isinstance(attributes, dict) and not outline:  # a turned ellipse comes as a mask, with that mask's box
+            corners = with_attributes(corners, attributes)
     except ValueError as error:
         corners = str(error)
-    crowd = entry.get('iscrowd') in (1, '1') or entry.get('ignore') in (1, '1')
-    return _Annotation(_key(entry.get('id')), _key(entry['image_id']), _key(entry.get('category_id')), corners, crowd)
+    # CVAT, which the attributes give away, sets `iscrowd` on whatever it saves as a mask.
+    is_brushed = isinstance(outline, dict) and isinstance(attributes, dict)
+    crowd = says_skip(entry | {'iscrowd': 0} if is_brushed else entry, attributes)
+    ids = _key(entry.get('id')), _key(entry['image_id']), _key(entry.get('category_id'))
+    return _Annotation(*ids, corners, crowd, outline if keep_outline else None)
 
 
 def _corners(box: Any, polygons: Any) -> Corners:

@@ -19,20 +19,23 @@ from mine_mm.errors import UserError
 _OTHER_COCO_TASKS = ('captions_', 'person_keypoints_', 'panoptic_', 'stuff_')
 
 
-def open_data(path: Path, progress: Progress) -> tuple[Listing, LabelSet | None]:
-    """List a folder, or the one that a `data.yaml` or COCO file belongs to, and read its labels if it has any."""
+def open_data(path: Path, progress: Progress, *, outlines: bool = False) -> tuple[Listing, LabelSet | None]:
+    """List a folder, or the one that a `data.yaml` or COCO file belongs to, and read its labels if it has any.
+
+    With `outlines`, polygons and COCO's masks are kept beside their boxes.
+    """
     path = existing(path)
     suffix = '' if path.is_dir() else path.suffix.lower()
     if path.is_file() and suffix not in ('.json', '.yaml', '.yml'):
         raise UserError(f'{path} is not a data set. Give its folder, its data.yaml or its COCO .json file.')
     if suffix == '.json':
-        return _open_coco_file(path)
+        return _open_coco_file(path, outlines)
     listing = list_folder(path.parent if suffix else path)
-    return listing, _read_labels(listing, path if suffix else None, progress)
+    return listing, _read_labels(listing, path if suffix else None, progress, outlines)
 
 
-def _open_coco_file(file: Path) -> tuple[Listing, LabelSet]:
-    document = load_json(file)
+def _open_coco_file(file: Path, outlines: bool) -> tuple[Listing, LabelSet]:
+    document = load_json(file, outlines=outlines)
     if not is_coco(document):
         raise UserError(f'{file} has no COCO "images" and "categories". For LabelMe labels, give their folder.')
     in_own_folder = LABEL_WORDS.issuperset(words(file.parent.name) or [''])
@@ -42,12 +45,12 @@ def _open_coco_file(file: Path) -> tuple[Listing, LabelSet]:
     return listing, match_coco([coco], listing, ImageFinder(listing.root, listing.images))
 
 
-def _read_labels(listing: Listing, yaml_file: Path | None, progress: Progress) -> LabelSet | None:
+def _read_labels(listing: Listing, yaml_file: Path | None, progress: Progress, outlines: bool) -> LabelSet | None:
     """With a `data.yaml`, YOLO; otherwise the format that labels the most images."""
     settings = read_settings(listing, yaml_file)
     note_uncorrected(listing)
     stems = {stem_of(image.name) for image in listing.images}
-    coco, labelme = _sort_json(listing, stems)
+    coco, labelme = _sort_json(listing, stems, outlines)
     files = {
         'voc': [file for file in listing.files['xml'] if stem_of(file.stem) in stems or is_voc_file(file)],
         'labelme': labelme,
@@ -60,9 +63,11 @@ def _read_labels(listing: Listing, yaml_file: Path | None, progress: Progress) -
     if chosen == 'coco':
         labels = match_coco(coco, listing, ImageFinder(listing.root, listing.images))
     elif chosen == 'yolo':
-        labels = read_yolo(files[chosen], listing, settings, progress)
+        labels = read_yolo(files[chosen], listing, settings, progress, outlines)
+    elif chosen == 'voc':
+        labels = read_voc(files[chosen], listing, progress, outlines)
     else:
-        labels = (read_voc if chosen == 'voc' else read_labelme)(files[chosen], listing, progress)
+        labels = read_labelme(files[chosen], listing, progress)
     if others := [name for name, count in counts.items() if count and name != chosen]:
         listing.report.notes.append(f'The {chosen} labels are read, and the {" and ".join(others)} labels are not.')
         unread = {stem_of(file.stem): file for name in others for file in files.get(name, [])}
@@ -72,7 +77,7 @@ def _read_labels(listing: Listing, yaml_file: Path | None, progress: Progress) -
     return labels
 
 
-def _sort_json(listing: Listing, stems: Collection[str]) -> tuple[list[CocoFile], list[Path]]:
+def _sort_json(listing: Listing, stems: Collection[str], outlines: bool) -> tuple[list[CocoFile], list[Path]]:
     """The COCO files, parsed, and the paths of the LabelMe files."""
     coco, labelme = [], []
     for file in listing.files['json']:
@@ -80,7 +85,7 @@ def _sort_json(listing: Listing, stems: Collection[str]) -> tuple[list[CocoFile]
             labelme.append(file)
         elif not file.name.startswith(_OTHER_COCO_TASKS):
             try:
-                document = load_json(file)
+                document = load_json(file, outlines=outlines)
                 if is_coco(document):
                     coco.append(parse_coco(file, document, listing.root))
                 elif isinstance(document, dict) and 'shapes' in document:

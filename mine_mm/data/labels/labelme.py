@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-from mine_mm.data.labels.base import Corners, ImageLabels, LabelSet, bounds, class_name, numbers, stated_size
+from mine_mm.data.labels.base import Corners, ImageLabels, LabelSet, bounds, class_name, numbers, says_skip, stated_size
 from mine_mm.data.labels.matching import match_images
 from mine_mm.data.listing import Listing
 from mine_mm.data.records import Box, Progress
@@ -40,6 +40,11 @@ def labelme_shapes(labels: ImageLabels, take: Callable[[str, str, dict[str, Any]
                 take(place, class_name(shape.get('label')), shape)
 
 
+def is_skipped(shape: dict[str, Any]) -> bool:
+    """X-AnyLabeling has a `difficult` field and attributes, and LabelMe has flags."""
+    return says_skip(shape, shape.get('flags'), shape.get('attributes'))
+
+
 def coordinates_of(points: Any) -> list[float]:
     if not isinstance(points, list) or not all(isinstance(point, list) and len(point) == 2 for point in points):
         raise ValueError('"points" is not a list of [x, y]. Draw the shape again.')
@@ -57,12 +62,13 @@ def _read_file(file: Path, skipped: list[str]) -> ImageLabels:
             return
         corners = _corners(kind, coordinates_of(shape.get('points')))
         position = len(labels.boxes)
-        if kind == 'polygon' and isinstance(group, int):  # the visible pieces of one object
+        if kind in ('polygon', 'mask', None) and isinstance(group, int):  # the visible pieces of one object
             position = groups.setdefault((label, group), position)
         if position == len(labels.boxes):
-            labels.add(place, label, corners)
+            labels.add(place, label, corners, crowd=is_skipped(shape))
         else:
-            labels.boxes[position] = Box(label, *bounds([*labels.boxes[position][1:5], *corners]))
+            earlier = labels.boxes[position]
+            labels.boxes[position] = Box(label, *bounds([*earlier[1:5], *corners]), earlier.crowd or is_skipped(shape))
 
     labelme_shapes(labels, take)
     return labels

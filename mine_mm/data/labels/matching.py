@@ -7,7 +7,7 @@ from pathlib import Path
 
 from mine_mm.data.labels.base import ImageLabels, LabelSet
 from mine_mm.data.listing import Listing
-from mine_mm.data.lookup import stem_of, why_not_found
+from mine_mm.data.lookup import as_uploaded, stem_of, why_not_found
 from mine_mm.data.naming import IMAGE_WORDS, LABEL_WORDS, MASK_WORDS, fold, split_of_folder, without_words
 
 _ROLE_WORDS = IMAGE_WORDS | LABEL_WORDS
@@ -30,7 +30,7 @@ def _anywhere(folder: Path) -> Hashable:
 
 
 def match_images(format: str, files: Sequence[ImageLabels], listing: Listing) -> LabelSet:
-    """Match by the label file's own stem, nearest first. The name written inside, often stale, is the last resort."""
+    """Match by the label file's own stem, nearest first. The last resort is the name inside, or before an upload."""
     listing.report.note([each.file for each in files if each.is_blank], 'Empty label files are taken as no objects')
     roles = _ROLE_WORDS | MASK_WORDS if format == 'masks' else _ROLE_WORDS
     matcher, mirrored = _Matcher(listing), partial(_mirrored, roles)
@@ -67,7 +67,7 @@ class _Matcher:
                 free[place(image.parent), stem_of(image.name)].append(image)
         waiting = []
         for labels in files:
-            stem = stem_of((labels.stated_name or '') if by_stated_name else labels.file.stem)
+            stem = stem_of(as_uploaded(labels.stated_name or labels.file.stem) if by_stated_name else labels.file.stem)
             found = self._narrow(labels, free.get((place(labels.file.parent), stem), []))
             if not found:
                 waiting.append(labels)

@@ -6,12 +6,24 @@ from typing import Any
 
 from lxml import etree
 
-from mine_mm.data.labels.base import Corners, ImageLabels, LabelSet, bounds, numbers, stated_size
+from mine_mm.data.labels.base import (
+    Corners,
+    ImageLabels,
+    LabelSet,
+    bounds,
+    numbers,
+    says_skip,
+    stated_size,
+    turned,
+    with_attributes,
+)
 from mine_mm.data.labels.matching import match_images
 from mine_mm.data.listing import Listing
 from mine_mm.data.records import BadFile, Progress
-from mine_mm.data.text import MAX_LABEL_BYTES, read_bytes
+from mine_mm.data.text import MAX_LABEL_BYTES, NOT_UTF8, read_bytes
 
+_INVALID_ENCODING = etree.ErrorTypes.ERR_INVALID_ENCODING
+_BLANKS = b' \t\r\n\xef\xbb\xbf'  # with the byte-order mark
 _PARSER = etree.XMLParser(resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True)
 
 
@@ -23,15 +35,15 @@ def is_voc_file(file: Path) -> bool:
         return True
 
 
-def read_voc(files: Sequence[Path], listing: Listing, progress: Progress) -> LabelSet:
-    return match_images('voc', [_read_file(file) for file in progress(files, 'Reading labels')], listing)
+def read_voc(files: Sequence[Path], listing: Listing, progress: Progress, outlines: bool) -> LabelSet:
+    return match_images('voc', [_read_file(file, outlines) for file in progress(files, 'Reading labels')], listing)
 
 
-def _read_file(file: Path) -> ImageLabels:
+def _read_file(file: Path, outlines: bool) -> ImageLabels:
     labels = ImageLabels(file)
     with labels.reading():
         text = read_bytes(file, MAX_LABEL_BYTES)
-        if not text.strip():
+        if not text.strip(_BLANKS):
             return ImageLabels(file, is_blank=True)
         root = _parse(file, text)
         if _tag(root) != 'annotation':
@@ -44,8 +56,10 @@ def _read_file(file: Path) -> ImageLabels:
             line: Any = element.sourceline
             with labels.reading(line):
                 fields = _children(element)
-                difficult = (_text(fields, 'difficult') or '').lower() in ('1', 'true')
-                labels.add(line, _text(fields, 'name'), _corners(fields), crowd=difficult)
+                attributes = _attributes(fields)
+                skip = says_skip({'difficult': _text(fields, 'difficult')}, attributes)
+                outline = [_polygon(fields)] if outlines and 'polygon' in fields else None
+                labels.add(line, _text(fields, 'name'), _corners(fields, attributes), crowd=skip, outline=outline)
     return labels
 
 
@@ -53,18 +67,34 @@ def _parse(file: Path, text: bytes) -> Any:
     try:
         return etree.fromstring(text, _PARSER)
     except etree.XMLSyntaxError as error:
-        raise BadFile(file, error.lineno, f'is not valid XML ({error.msg}). Correct it, or save it as UTF-8.') from None
+        message = f'is not valid XML ({error.msg}). Correct it, or save it as UTF-8.'
+        raise BadFile(file, error.lineno, NOT_UTF8 if error.code == _INVALID_ENCODING else message) from None
 
 
-def _corners(fields: dict[str, Any]) -> Corners:
+def _corners(fields: dict[str, Any], attributes: dict[str, Any]) -> Corners:
     if 'bndbox' in fields:
         box = _children(fields['bndbox'])
         x1, y1, x2, y2 = numbers([_text(box, key) for key in ('xmin', 'ymin', 'xmax', 'ymax')], 'the four corners')
-        return x1, y1, x2, y2
-    if 'polygon' in fields:  # <x1>, <y1>, <x2>, ... or <pt><x>, <y></pt>, ...
-        points = [node.text for node in fields['polygon'].iter('*') if _tag(node).rstrip('0123456789') in ('x', 'y')]
-        return bounds(numbers(points, 'the points'))
+        return with_attributes((x1, y1, x2, y2), attributes) if attributes else (x1, y1, x2, y2)
+    if 'robndbox' in fields:  # roLabelImg's
+        box = _children(fields['robndbox'])
+        x, y, w, h, angle = numbers([_text(box, key) for key in ('cx', 'cy', 'w', 'h', 'angle')], 'cx, cy, w, h, angle')
+        return turned((x - w / 2, y - h / 2, x + w / 2, y + h / 2), angle)
+    if 'polygon' in fields:
+        return bounds(_polygon(fields))
     raise ValueError('the object has no <bndbox> or <polygon>. Draw its box, or remove it.')
+
+
+def _polygon(fields: dict[str, Any]) -> list[float]:
+    """From <x1>, <y1>, <x2>, ... or <pt><x>, <y></pt>, ..."""
+    points = [node.text for node in fields['polygon'].iter('*') if _tag(node).rstrip('0123456789') in ('x', 'y')]
+    return numbers(points, 'the points')
+
+
+def _attributes(fields: dict[str, Any]) -> dict[str, Any]:
+    """CVAT's, each a <name> and a <value>."""
+    pairs = map(_children, fields['attributes'].iterchildren('*')) if 'attributes' in fields else ()
+    return {_text(pair, 'name') or '': _text(pair, 'value') for pair in pairs}
 
 
 def _tag(element: Any) -> str:

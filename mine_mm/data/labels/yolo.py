@@ -12,9 +12,9 @@ from mine_mm.data.lookup import stem_of
 from mine_mm.data.naming import fold
 from mine_mm.data.records import BadFile, Progress
 from mine_mm.data.split_sources import list_split
-from mine_mm.data.text import MAX_LABEL_BYTES, read_bytes, read_lines
+from mine_mm.data.text import MAX_LABEL_BYTES, read_lines, read_text
 
-_FIRST_ROW = re.compile(rb'(\xef\xbb\xbf)?\s*\d+(\.0*)?([ \t]+[-+.\deE]+){4}')
+_FIRST_ROW = re.compile(r'\s*\d+(\.0*)?([ \t]+[-+.\deE]+){4}')
 _OVERHANG = 0.5  # a coordinate further outside 0..1 than this is not normalised
 
 
@@ -25,16 +25,18 @@ def is_yolo_file(file: Path, image_stems: Collection[str]) -> bool:
     if is_class_list(file) or list_split(file):
         return False
     try:
-        text = read_bytes(file, MAX_LABEL_BYTES)
+        text = read_text(file, MAX_LABEL_BYTES)
     except BadFile:
         return False
     return bool(_FIRST_ROW.match(text)) or (not text and 'labels' in map(fold, file.parts[-3:-1]))
 
 
-def read_yolo(files: Sequence[Path], listing: Listing, settings: YoloSettings | None, progress: Progress) -> LabelSet:
+def read_yolo(
+    files: Sequence[Path], listing: Listing, settings: YoloSettings | None, progress: Progress, outlines: bool
+) -> LabelSet:
     names = _class_names({file.parent for file in files}, listing, settings)
     has_keypoints = bool(settings and settings.has_keypoints)
-    read = [_read_file(file, names[file.parent], has_keypoints) for file in progress(files, 'Reading labels')]
+    read = [_read_file(file, names[file.parent], has_keypoints, outlines) for file in progress(files, 'Reading labels')]
     labels = match_images('yolo', read, listing)
     labels.classes = [name for folder in sorted(names) for name in names[folder].values()]
     labels.stated_splits = settings.splits if settings else {}
@@ -54,10 +56,15 @@ def _class_names(folders: set[Path], listing: Listing, settings: YoloSettings | 
         if nearest is None and (other := next((file for file in files if lists[file] != lists[files[0]]), None)):
             raise BadFile(files[0], None, f'differs from {other}. Put the right one in {folder} as classes.txt.')
         names[folder] = lists[nearest or files[0]] if files else {}
+        if settings and settings.count and not files:
+            names[folder] = {number: f'class_{number}' for number in range(settings.count)}
+        elif settings and settings.count not in (None, len(names[folder])):
+            message = f'"nc" is {settings.count}, but {nearest or files[0]} has {len(names[folder])} names.'
+            raise BadFile(settings.file, None, f'{message} Correct one of the two.')
     return names
 
 
-def _read_file(file: Path, names: Mapping[int, str], has_keypoints: bool) -> ImageLabels:
+def _read_file(file: Path, names: Mapping[int, str], has_keypoints: bool, outlines: bool) -> ImageLabels:
     labels = ImageLabels(file, normalised=True)
     with labels.reading():
         for number, line in enumerate(read_lines(file, MAX_LABEL_BYTES), 1):
@@ -70,7 +77,8 @@ def _read_file(file: Path, names: Mapping[int, str], has_keypoints: bool) -> Ima
                             f'class id {fields[0]} has no name ({len(names)} are known, counted from 0). '
                             'Correct it, or name it in data.yaml or classes.txt.'
                         )
-                    labels.add(number, names[int(class_id)], corners)
+                    outline = [values] if outlines and len(values) > 4 else None
+                    labels.add(number, names[int(class_id)], corners, outline=outline)
     return labels
 
 

@@ -1,25 +1,27 @@
 """A YOLO data set's `data.yaml` and `classes.txt`."""
 
-import os
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import yaml
 
+from mine_mm.data.labels.yolo_paths import locate_splits
 from mine_mm.data.listing import Listing
 from mine_mm.data.naming import SPLITS, fold, split_named
 from mine_mm.data.records import BadFile
-from mine_mm.data.text import MAX_SETTINGS_BYTES, read_bytes, read_lines
+from mine_mm.data.text import MAX_SETTINGS_BYTES, read_lines, read_text
 from mine_mm.errors import UserError
 
 _USUAL_NAMES = ('data', 'dataset')
+MAX_UNNAMED_CLASSES = 9999
 
 
 @dataclass
 class YoloSettings:
     file: Path
     names: dict[int, str]
+    count: int | None
     splits: dict[str, list[Path]]
     has_keypoints: bool
 
@@ -33,18 +35,16 @@ def read_settings(listing: Listing, named: Path | None) -> YoloSettings | None:
         files = ' and '.join(map(str, found))
         raise UserError(f'{listing.root} has several data set files, {files}. Give the one to use as the data path.')
     ((file, settings),) = found.items()
-    splits: dict[str, list[Path]] = {}
-    for key, value in settings.items():
-        split = split_named(key)
-        for entry in (value if isinstance(value, list) else [value]) if split in SPLITS else []:
-            if not isinstance(entry, str) or entry in ('', 'null', '~'):
-                continue
-            if source := _locate(entry, file, settings.get('path')):
-                splits.setdefault(str(split), []).append(source)
-                _follow(source, listing)
-            else:
-                listing.report.notes.append(f'{file} gives "{entry}" for {split}, which does not exist.')
-    return YoloSettings(file, _names(file, settings), splits, 'kpt_shape' in settings)
+    entries = [
+        (str(split), entry)
+        for key, value in settings.items()
+        if (split := split_named(key)) in SPLITS
+        for entry in (value if isinstance(value, list) else [value])
+        if isinstance(entry, str) and entry not in ('', 'null', '~')
+    ]
+    splits = locate_splits(file, settings.get('path'), entries, listing, keep=is_class_list)
+    names, count = _names(file, settings)
+    return YoloSettings(file, names, count, splits, 'kpt_shape' in settings)
 
 
 def is_class_list(file: Path) -> bool:
@@ -73,7 +73,7 @@ def _find(listing: Listing) -> dict[Path, dict[str, Any]]:
                 raise
             listing.report.notes.append(f'Not used: {error}')
             continue
-        if 'names' in settings or ('train' in settings and fold(file.stem) in _USUAL_NAMES):
+        if 'names' in settings or ('train' in settings and ('nc' in settings or fold(file.stem) in _USUAL_NAMES)):
             best, found[file] = ranks[file], settings
     return found
 
@@ -81,12 +81,12 @@ def _find(listing: Listing) -> dict[Path, dict[str, Any]]:
 def _load(file: Path) -> dict[str, Any]:
     try:
         # Every scalar stays text, so that classes called `no`, `on` or `007` keep their names.
-        settings = yaml.load(read_bytes(file, MAX_SETTINGS_BYTES), yaml.BaseLoader)
+        settings = yaml.load(read_text(file, MAX_SETTINGS_BYTES), yaml.BaseLoader)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else None
         raise BadFile(file, line, f'is not valid YAML ({error.problem}). Correct it.') from None
     except yaml.YAMLError:
-        raise BadFile(file, None, 'is not UTF-8 text, or has control characters. Save it as UTF-8.') from None
+        raise BadFile(file, None, 'has control characters. Save it as plain UTF-8 text.') from None
     except RecursionError:
         raise BadFile(file, None, 'is nested too deeply to describe a data set. Correct it.') from None
     if not isinstance(settings, dict):
@@ -94,40 +94,21 @@ def _load(file: Path) -> dict[str, Any]:
     return settings
 
 
-def _names(file: Path, settings: dict[str, Any]) -> dict[int, str]:
-    stated = settings.get('names', [])
+def _names(file: Path, settings: dict[str, Any]) -> tuple[dict[int, str], int | None]:
+    """The names by id, which may be none, and "nc"."""
+    stated = settings.get('names') or []
     if isinstance(stated, list):
         stated = {str(number): name for number, name in enumerate(stated)}
     if not isinstance(stated, dict) or not all(
         key.isdecimal() and len(key) < 10 and isinstance(name, str) and name.strip() for key, name in stated.items()
     ):
         raise BadFile(file, None, '"names" is not a list of class names. Write it as "names: [person, helmet]".')
+    names = dict(sorted((int(key), name.strip()) for key, name in stated.items()))
     count = settings.get('nc')
-    if stated and isinstance(count, str) and count.isdecimal() and count.lstrip('0') != str(len(stated)):
-        raise BadFile(file, None, f'"nc" is {count}, but there are {len(stated)} names. Correct one of the two.')
-    return dict(sorted((int(key), name.strip()) for key, name in stated.items()))
-
-
-def _locate(entry: str, file: Path, base: object) -> Path | None:
-    """As written, then under `path`, then by ever shorter endings: these files are seldom right after a move."""
-    entry = entry.replace('\\', '/')
-    parts = [part for part in entry.split('/') if part not in ('', '.', '..')]
-    tries = [entry]
-    if isinstance(base, str):
-        tries.append(os.path.join(os.path.expanduser(base.replace('\\', '/')), entry))
-    for start in range(len(parts)):
-        if start and split_named(parts[start - 1]):  # `valid/images` is not `images`
-            break
-        tries.append('/'.join(parts[start:]))
-    paths = (os.path.normpath(file.parent / attempt) for attempt in tries)
-    return next((Path(path) for path in paths if os.path.exists(path)), None)
-
-
-def _follow(source: Path, listing: Listing) -> None:
-    if source.is_relative_to(listing.root):
-        return
-    listing.report.notes.append(f'{source} lies outside {listing.root}, and is read as the YAML file asks.')
-    listing.add(source if source.is_dir() else source.parent)
-    before, images, after = f'{source.as_posix()}/'.rpartition('/images/')
-    if images and (labels := Path(f'{before}/labels/{after}')).is_dir():
-        listing.add(labels)
+    if not (isinstance(count, str) and count.isdecimal()):
+        return names, None
+    if names and count.lstrip('0') != str(len(names)):
+        raise BadFile(file, None, f'"nc" is {count}, but there are {len(names)} names. Correct one of the two.')
+    if not names and not 0 < float(count) <= MAX_UNNAMED_CLASSES:
+        raise BadFile(file, None, f'"nc" is not 1 to {MAX_UNNAMED_CLASSES:,}. Correct it, or list the "names".')
+    return names, round(float(count))

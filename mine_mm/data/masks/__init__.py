@@ -1,1 +1,1 @@
-"""Segmentation labels: mask images in any of the ways that people save them, and LabelMe polygons."""
+"""Segmentation labels: mask images in any of the ways that people save them, and polygons."""

@@ -12,20 +12,26 @@ from mine_mm.data.records import BadFile
 
 GREY = 0x010101
 WHITE = 255 * GREY
+INDEXED = 1 << 24  # added to a palette's index, to tell it from any colour
+IGNORED = 255
 MAX_COLOURS = 100  # in one mask
 
 
 class MaskFacts(NamedTuple):
-    """`areas` has each colour's share. `solid` colours fill some 3x3 pixels. `indices` are those of a palette."""
+    """`areas` has each colour's share. `solid` colours fill some 3x3 pixels. `palette` is of the indices in use."""
 
     size: tuple[int, int]
     areas: dict[int, float]
     solid: set[int]
-    indices: dict[int, int]
+    palette: dict[int, int]
 
 
 def spell(colour: int) -> str:
-    return str(colour & 255) if is_grey(colour) else f'({colour >> 16}, {colour >> 8 & 255}, {colour & 255})'
+    return (
+        str(colour & 255)
+        if is_grey(colour) or colour >= INDEXED
+        else f'({colour >> 16}, {colour >> 8 & 255}, {colour & 255})'
+    )
 
 
 def is_grey(colour: int) -> bool:
@@ -74,8 +80,8 @@ def inspect_mask(file: Path) -> MaskFacts:
     for code in used:
         areas[int(colours[code])] = areas.get(int(colours[code]), 0) + counts[code] / codes.size
     solid = {int(colour) for colour in colours[np.flatnonzero(np.bincount(codes[flat]))]}
-    indices = {int(colours[code]): int(code) for code in used} if has_palette else {}
-    return MaskFacts((codes.shape[1], codes.shape[0]), areas, solid, indices)
+    palette = {int(code): int(colours[code]) for code in used} if has_palette else {}
+    return MaskFacts((codes.shape[1], codes.shape[0]), areas, solid, palette)
 
 
 def _too_many(file: Path, count: int) -> BadFile:

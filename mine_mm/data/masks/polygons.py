@@ -10,11 +10,9 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from mine_mm.data.labels.base import ImageLabels
-from mine_mm.data.labels.labelme import WITHOUT_AREA, coordinates_of, labelme_shapes
-
-IGNORED = 255
-BACKGROUND = 'background'
-_BACKGROUNDS = ('_background_', '__background__')
+from mine_mm.data.labels.labelme import WITHOUT_AREA, coordinates_of, is_skipped, labelme_shapes
+from mine_mm.data.masks.names import BACKGROUND, IGNORE, plain_name
+from mine_mm.data.masks.pixels import IGNORED
 
 
 class Shape(NamedTuple):
@@ -24,10 +22,6 @@ class Shape(NamedTuple):
     kind: str
     points: list[float]
     pixels: str | None
-
-
-def plain_name(label: str) -> str:
-    return BACKGROUND if label in _BACKGROUNDS else label
 
 
 def read_shapes(labels: ImageLabels) -> list[Shape]:
@@ -41,10 +35,17 @@ def read_shapes(labels: ImageLabels) -> list[Shape]:
         points = coordinates_of(shape.get('points'))
         if len(points) < (6 if kind == 'polygon' else 4) or max(map(abs, points)) > 1e6:
             raise ValueError(f'its points do not make a {kind}. Draw it again.')
-        shapes.append(Shape(plain_name(label), kind, points, shape.get('mask') if kind == 'mask' else None))
+        shapes.append(
+            Shape(
+                IGNORE if is_skipped(shape) else plain_name(label),
+                kind,
+                points,
+                shape.get('mask') if kind == 'mask' else None,
+            )
+        )
         if kind == 'mask':
             _stencil(shapes[-1])
-        if label != '__ignore__':
+        if label != IGNORE:
             labels.add(place, plain_name(label), (0, 0, 0, 0))
 
     labelme_shapes(labels, take)
