@@ -59,7 +59,7 @@ class SegmentationTally:
 
         legend, classes = self.index.legend, self.index.classes
         assert legend
-        true = legend.read(record.mask, (record.width, record.height), classes, legend.aliases)
+        true = legend.read(record, classes, legend.aliases)
         self.confusion += confusion_of(true, _labels_in(found.classes, self.index)[found.mask], len(classes))
 
     def finish(self) -> dict[str, Any]:
