@@ -11,6 +11,7 @@ import yaml
 from mine_mm.data.images import read_image, write_image
 from mine_mm.data.labels.yolo_settings import YoloSettings, read_settings
 from mine_mm.data.listing import existing, list_folder
+from mine_mm.data.lookup import has_image_suffix
 from mine_mm.data.masks.files import split_masks
 from mine_mm.data.naming import split_named
 from mine_mm.data.output_folders import new_folder
@@ -18,6 +19,7 @@ from mine_mm.data.pairs import find_pairs
 from mine_mm.data.records import BadFile, Problem, Progress
 from mine_mm.data.segmentation import has_masks
 from mine_mm.data.sequences import Sequences, has_frames
+from mine_mm.data.text import MAX_LIST_BYTES, read_text
 from mine_mm.data.threads import in_parallel
 from mine_mm.errors import UserError
 
@@ -37,7 +39,7 @@ def write_degraded_copy(
     listing = list_folder(source)
     settings = read_settings(listing, None)
     named = [path for paths in settings.splits.values() for path in paths] if settings else []
-    if outside := [path for path in named if not path.is_relative_to(source)]:
+    if outside := [path for path in [*named, *listing.images] if not path.is_relative_to(source)]:
         raise UserError(
             f'{outside[0]} is part of the data, and lies outside {source}. Give a folder that holds it all.'
         )
@@ -78,5 +80,8 @@ def _point_at_copy(settings: YoloSettings, source: Path, out: Path) -> None:
     for split, paths in settings.splits.items():
         entries = [Path(os.path.relpath(path, settings.file.parent)).as_posix() for path in paths]
         document[split] = entries if len(entries) > 1 else entries[0]
+        for path in (path for path in paths if path.is_file() and not has_image_suffix(path.name)):  # a list
+            lines = read_text(path, MAX_LIST_BYTES, 'surrogateescape').replace(f'{source}{os.sep}', '')
+            (out / path.relative_to(source)).write_text(lines, encoding='utf-8', errors='surrogateescape')
     text = yaml.safe_dump(document | {'names': settings.names}, allow_unicode=True, sort_keys=False)
     (out / settings.file.relative_to(source)).write_text(text, encoding='utf-8')
