@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from mine_mm.data.detection import index_labels
 from mine_mm.data.labelled_splits import divide_masked
 from mine_mm.data.labels.base import ImageLabels, LabelSet
 from mine_mm.data.labels.classes import settle_classes
@@ -13,15 +12,14 @@ from mine_mm.data.labels.discovery import open_data
 from mine_mm.data.labels.matching import match_images
 from mine_mm.data.listing import Listing, existing, list_folder
 from mine_mm.data.lookup import stem_of
-from mine_mm.data.masks.agreement import contradicts_lists, names_under_shapes, shared_names
+from mine_mm.data.masks.agreement import hold_against_shapes
 from mine_mm.data.masks.files import split_masks, untagged
-from mine_mm.data.masks.legend import Legend, as_wanted, settle_legend
-from mine_mm.data.masks.names import BACKGROUND, background_among, plain_name
-from mine_mm.data.masks.outlines import outlines_of
+from mine_mm.data.masks.from_outlines import index_outlines
+from mine_mm.data.masks.legend import settle_legend
 from mine_mm.data.masks.pixels import MaskFacts, inspect_mask
 from mine_mm.data.masks.polygons import read_shapes
 from mine_mm.data.records import DataIndex, MaskedImage, Problem, Progress, Report, list_problems, no_progress
-from mine_mm.data.splits import Division, make_index
+from mine_mm.data.splits import make_index
 from mine_mm.errors import UserError
 
 
@@ -42,7 +40,7 @@ def read_segmentation_data(
         return index_masks(listing, classes, split_lists, seed, progress)
     listing, labels = open_data(root, progress, outlines=True)
     if labels and any(each.outlines for each in labels):
-        return _index_outlines(listing, labels, classes, split_lists, seed, progress)
+        return index_outlines(listing, labels, classes, split_lists, seed, progress)
     problems = listing.report.problems + [problem for each in labels or () for problem in each.problems]
     if problems and not (labels and labels.format == 'labelme'):
         raise UserError(f'No mask or polygon can be read. {list_problems(root, problems)}')
@@ -89,7 +87,7 @@ def index_masks(
             with each.reading():
                 facts[each.file] = inspect_mask(each.file)
                 each.stated_size = facts[each.file].size
-    shown = _hold_against_shapes(listing, labels, facts, progress)
+    shown = hold_against_shapes(listing, labels, facts, progress)
     drawn = settle_classes(labels, None, listing.root)
     legend, own_colours = settle_legend(listing, facts, drawn, classes, shown)
     if len(legend.classes) < 2 and not (report.problems or any(each.problems for each in labels)):
@@ -115,67 +113,5 @@ def index_masks(
                 MaskedImage(image, *size, stated.file, colours=own_colours.get(stated.file))
             )
     index = make_index(listing, 'masks', division, splits, left_out, legend.classes)
-    index.legend = legend
-    return index
-
-
-def _hold_against_shapes(
-    listing: Listing, labels: LabelSet, facts: dict[Path, MaskFacts], progress: Progress
-) -> dict[int, str]:
-    """The names that LabelMe files give to the masks' colours. Where those vary, the files take the masks' place."""
-    masks = {image: each for image, each in labels.by_image.items() if each.file in facts}
-    stems = {stem_of(image.name) for image in masks}
-    files = [ImageLabels(file) for file in listing.files['json'] if stem_of(file.stem) in stems]
-    drawings = match_images('labelme', files, listing).by_image
-    both = [image for image in masks if image in drawings]
-    named = {i: names_under_shapes(masks[i].file, drawings[i].file) for i in progress(both, 'Comparing masks')}
-    shared = shared_names(named.values())
-    if shared is not None and not (shared and contradicts_lists(listing, facts, shared)):
-        return shared
-    for image, mask in masks.items():
-        del facts[mask.file]
-        if image in drawings:
-            read_shapes(drawings[image])
-            labels.by_image[image] = drawings[image]
-        else:
-            mask.complain(None, 'has no LabelMe file, and the other masks disagree with theirs. Add the file.')
-    listing.report.note(both, 'Masks and LabelMe files disagree on the classes, so the shapes are read, as for')
-    return {}
-
-
-def _index_outlines(
-    listing: Listing,
-    labels: LabelSet,
-    classes: Sequence[str] | None,
-    split_lists: Mapping[str, Path] | None,
-    seed: int,
-    progress: Progress,
-) -> DataIndex[MaskedImage]:
-    """Labels that a detector reads too. It has the same checks, negatives and splits."""
-    by_image, first_file = dict(labels.by_image), next(iter(labels)).file
-    outlined = {each.boxes[position].label for each in labels for position in each.outlines or ()}
-    only_boxed = {box.label for each in labels for box in each.boxes} - outlined
-    boxes = index_labels(listing, labels, None, split_lists, seed, progress)
-    named = list(dict.fromkeys(plain_name(name) for name in boxes.classes if name not in only_boxed))
-    rest = background_among(named) or BACKGROUND
-    aliases = {name: rest for name in [BACKGROUND, *sorted(only_boxed)] if name != rest}
-    legend = as_wanted(Legend(tuple(dict.fromkeys([rest, *named])), {}, aliases), classes, True, listing.root)
-    splits: dict[str, list[MaskedImage]] = defaultdict(list)
-    left_out = defaultdict(
-        list, {s: [MaskedImage(r.image, 0, 0, r.image) for r in some] for s, some in boxes.left_out.items()}
-    )
-    with_boxes = []
-    for split, records in boxes.splits.items():
-        for image, width, height, _ in progress(records, 'Reading polygons'):
-            stated = by_image.get(image) or ImageLabels(first_file)
-            outlines = outlines_of(stated, (width, height))
-            with_boxes += [image for outline in outlines if outline.is_box and outline.label in outlined]
-            listing.report.problems += stated.problems
-            (left_out if stated.problems else splits)[split].append(
-                MaskedImage(image, width, height, stated.file, outlines)
-            )
-    listing.report.note(only_boxed, 'Classes that have boxes and no polygon are background')
-    listing.report.note(with_boxes, 'The pixels of an object that has only a box are neither learnt nor scored')
-    index = make_index(listing, 'masks', Division({}, {}, {}, boxes.split_was_made), splits, left_out, legend.classes)
     index.legend = legend
     return index

@@ -20,7 +20,7 @@ class HubDetector(Model):
 
     def __init__(self, name: str, *, image_size: int | None = None, device: str | None = None) -> None:
         if not find_spec('transformers'):
-            raise UserError(f'{PREFIX}{name} needs transformers. Install it with: pip install "mine_mm[label]"')
+            raise UserError(f'{PREFIX}{name} needs transformers. In a clone, run `pip install ".[label]"`.')
         import torch
         import transformers
 

@@ -29,7 +29,8 @@ def test_a_dusty_copy_keeps_its_masks_and_equals_a_tests_draw(mine_mm, tmp_path)
 
 def test_a_copys_data_yaml_leads_to_the_copy(mine_mm, scenes, tmp_path, capsys):
     clean = shutil.copytree(scenes, tmp_path / 'clean')
-    text = f'path: {clean}\ntrain: images/train\nval: {clean}/images/val\nnames: [no, "007", 锚杆, lamp]\n'
+    (clean / 'some.txt').write_text(''.join(f'{image}\n' for image in clean.glob('images/train/*')))
+    text = f'path: {clean}\ntrain: some.txt\nval: {clean}/images/val\nnames: [no, "007", 锚杆, lamp]\n'
     (clean / 'data.yaml').write_text(text, encoding='utf-8')
     (clean / 'images/test/test_0000.jpg').write_bytes(b'broken')
     assert mine_mm('degrade', clean, '--out', tmp_path / 'dark', '--kind', 'dark') == 1
