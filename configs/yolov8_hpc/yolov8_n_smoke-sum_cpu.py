@@ -7,6 +7,6 @@ train_cfg = dict(max_epochs=40, val_interval=5)
 mosaic = dict(type='ObjectMosaic')
 model = dict(test_cfg=dict(nms=dict(iou_threshold=0.5)))
 custom_hooks = [
-    dict(type='EMAHook', ema_type='ExpMomentumEMA', momentum=0.01, gamma=100, update_buffers=True),
+    dict(type='EMAHook', ema_type='ForeachExpMomentumEMA', momentum=0.01, gamma=100, update_buffers=True),
     dict(type='CloseMosaicHook', last_epochs=3),
 ]

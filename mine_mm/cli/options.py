@@ -80,7 +80,7 @@ def add_config_options(parser: argparse.ArgumentParser) -> None:
 
 
 def add_source_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument('--data', metavar='PATH', help='the folder of images and labels')
+    parser.add_argument('--data', action='append', metavar='PATH', help='a folder of images and labels; repeat to join')
     add_data_options(parser)
     parser.add_argument('--skip-bad', action='store_true', default=None, help='go on without files that have problems')
     parser.add_argument(
@@ -122,4 +122,6 @@ def overrides(args: argparse.Namespace) -> dict[str, Any]:
         raise UserError(f'--cfg-options: {error}.') from error
     flags = {setting: getattr(args, flag, None) for flag, setting in SETTING_OF_FLAG.items()}
     given = {key: str(value) if isinstance(value, Path) else value for key, value in flags.items() if value is not None}
+    if len(given.get('data.root', ())) == 1:
+        given['data.root'] = given['data.root'][0]
     return {**parsed.options, **given, **(enhancer_overrides(args.enhancer) if getattr(args, 'enhancer', None) else {})}

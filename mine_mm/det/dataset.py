@@ -1,36 +1,47 @@
 """A user's labelled folder as an mmdet data set."""
 
+from collections import deque
 from collections.abc import Callable, Sequence
 from typing import Any
 
 import mmcv
+import numpy as np
 from mmcv.transforms import BaseTransform
 from mmdet.registry import DATASETS, TRANSFORMS
 
 from mine_mm.data.detection import read_detection_data
 from mine_mm.data.images import read_image
+from mine_mm.data.joined import with_unlabelled
 from mine_mm.data.records import LabelledImage
 from mine_mm.engine.datasets import FolderDataset
 from mine_mm.errors import UserError
 from mine_mm.imaging.fusion import Fusion
 from mine_mm.transforms.image_cache import ImageCache
 
+LEAST_POOL = 32
+
 
 @DATASETS.register_module()
 class LabelledImages(FolderDataset):
     """Images with boxes, in any format that we read. Labels are matched to `metainfo['classes']` by name.
 
-    Images without boxes are kept. A transform with `extra_samples` finds that many other random samples, which have
-    passed the steps before it, under `mix_results`.
+    Images without boxes are kept. A class that the data does not label gets an ignored box over each image.
+    A transform with `extra_samples` finds that many other random samples, which have passed the steps before it,
+    under `mix_results`.
 
     Args:
         fusion: An `EntropyFrameFusion`, through which each image is loaded. It is kept out of `pipeline` because
             prediction borrows that list, and passes one image.
+        mosaic_pool: With a number, the other samples are drawn from that many of the latest ones, and not loaded anew.
+            That spares a loading process most of its work, which a GPU would otherwise wait for.
     """
 
     reader = staticmethod(read_detection_data)
 
-    def __init__(self, *, pipeline: Sequence[Any] = (), fusion: dict | None = None, **settings: Any) -> None:
+    def __init__(
+        self, *, pipeline: Sequence[Any] = (), fusion: dict | None = None, mosaic_pool: int = 0, **settings: Any
+    ) -> None:
+        self._pool: deque[dict] = deque(maxlen=mosaic_pool)
         self.fusion = Fusion.from_setting(fusion) if fusion else None
         if fusion and pipeline:
             loader = pipeline[0]
@@ -41,12 +52,13 @@ class LabelledImages(FolderDataset):
 
     def load_data_list(self) -> list[dict]:
         self._labels = {name: label for label, name in enumerate(self.metainfo['classes'])}
+        self._unlabelled = [name for name in self._labels if name not in self.index.classes]
         return super().load_data_list()
 
     def describe(self, record: LabelledImage) -> dict:
         instances = [
             dict(bbox=[box.x1, box.y1, box.x2, box.y2], bbox_label=self._labels[box.label], ignore_flag=int(box.crowd))
-            for box in record.boxes
+            for box in with_unlabelled(record, self._unlabelled).boxes
             if box.label in self._labels
         ]
         info = dict(img_path=str(record.image), width=record.width, height=record.height, instances=instances)
@@ -61,11 +73,17 @@ class LabelledImages(FolderDataset):
     def prepare_data(self, idx: int) -> Any:
         return self._run(idx, self.pipeline.transforms)
 
+    def _another(self, steps: Sequence[Callable]) -> Any:
+        if len(self._pool) >= LEAST_POOL:
+            return self._pool[np.random.randint(len(self._pool))]
+        return self._run(self._rand_another(), steps)
+
     def _run(self, idx: int, steps: Sequence[Callable]) -> Any:
         results = self.get_data_info(idx)
         for position, step in enumerate(steps):
             if count := getattr(step, 'extra_samples', 0):
-                results['mix_results'] = [self._run(self._rand_another(), steps[:position]) for _ in range(count)]
+                results['mix_results'] = [self._another(steps[:position]) for _ in range(count)]
+                self._pool.append({key: value for key, value in results.items() if key != 'mix_results'})
             if (results := step(results)) is None:
                 break
         return results

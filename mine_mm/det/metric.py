@@ -18,6 +18,7 @@ class DetectionMetric(BaseMetric):
     """COCO's average precisions, with precision, recall and F1, as means over the classes that have objects.
 
     An image with any detection raises an alarm. The two alarm rates are among the images with objects, and without.
+    A class with an ignored box over the whole image is not labelled there, and its detections are dropped.
 
     Args:
         threshold: The score at which precision, recall and F1 are taken. By default, the one with the best F1.
@@ -34,11 +35,12 @@ class DetectionMetric(BaseMetric):
     def process(self, data_batch: Any, data_samples: Sequence[dict]) -> None:
         for sample in data_samples:
             true, crowd, found = sample['gt_instances'], sample['ignored_instances'], sample['pred_instances']
-            true_boxes, true_labels = (
-                np.concatenate([true[key].cpu(), crowd[key].cpu()]) for key in ('bboxes', 'labels')
-            )
+            regions = {key: crowd[key].cpu().numpy() for key in ('bboxes', 'labels')}
+            is_whole = (regions['bboxes'][:, 2:] - regions['bboxes'][:, :2] >= sample['ori_shape'][::-1]).all(1)
+            true_boxes, true_labels = (np.concatenate([true[key].cpu(), regions[key][~is_whole]]) for key in regions)
+            is_scored = ~np.isin(found['labels'].cpu(), regions['labels'][is_whole])
             is_crowd = np.arange(len(true_labels)) >= len(true['labels'])
-            detections = (found[key].cpu().numpy() for key in ('bboxes', 'labels', 'scores'))
+            detections = (found[key].cpu().numpy()[is_scored] for key in ('bboxes', 'labels', 'scores'))
             self.results.append(ImageResult(sample['img_path'], true_boxes, true_labels, is_crowd, *detections))
 
     def compute_metrics(self, results: list[ImageResult]) -> dict[str, float]:

@@ -1,6 +1,6 @@
 """YOLOv8's geometric augmentation, and the hook that ends its mosaic."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
@@ -43,7 +43,7 @@ class MosaicAffine(BaseTransform):
     """Four images that meet at a random point, zoomed by up to `scale` and moved by up to `shift`, in a square.
 
     Each tile is resized once, straight onto the output. With `mosaic` off there is one tile, about the middle. Boxes
-    that are mostly cut off are dropped.
+    that are mostly cut off are dropped, unless they mark a region to ignore.
     """
 
     def __init__(
@@ -63,6 +63,7 @@ class MosaicAffine(BaseTransform):
 
         sides, whole_sides = visible[:, 2:] - visible[:, :2], boxes[:, 2:] - boxes[:, :2]
         keep = (sides > MIN_SIDE).all(1) & (sides.prod(1) > MIN_VISIBLE_SHARE * whole_sides.prod(1))
+        keep |= np.concatenate([tile['gt_ignore_flags'] for tile in tiles]) & (sides > 0).all(1)
         for key in ('gt_bboxes_labels', 'gt_ignore_flags'):
             results[key] = np.concatenate([tile[key] for tile in tiles])[keep]
         results.update(img=canvas, img_shape=canvas.shape[:2], gt_bboxes=HorizontalBoxes(visible[keep].astype('f4')))
@@ -84,18 +85,41 @@ class ObjectMosaic(MosaicAffine):
     """A mosaic for sparse objects: each quarter shows the part of its image around one of them.
 
     A plain mosaic shows about one image's worth of objects. With one plume in a frame, this shows three times as many.
+
+    Args:
+        zooms: The least and the greatest zoom, in place of `scale`. Each doubling between them is as likely.
+        prob: The share of the samples that are mosaics. The others show one image, fitted to the square and zoomed.
     """
+
+    def __init__(
+        self, size: int, *, zooms: tuple[float, float] | None = None, prob: float = 1, **settings: Any
+    ) -> None:
+        super().__init__(size, **settings)
+        self.zooms = zooms
+        self.prob = prob
+
+    def transform(self, results: dict) -> dict:
+        if self.prob < 1 and np.random.uniform() >= self.prob:
+            results.pop('mix_results', None)
+        return super().transform(results)
+
+    def _draw_zoom(self) -> float:
+        if self.zooms:
+            return np.exp(np.random.uniform(*np.log(self.zooms)))
+        return np.random.uniform(1 - self.scale, 1 + self.scale)
 
     def lay_out(self, tiles: list[dict]) -> list[Place]:
         if len(tiles) == 1:
-            return super().lay_out(tiles)
+            ((size, origin, cell),) = super().lay_out(tiles)
+            fitted = (size * self.size / max(tiles[0]['img'].shape[:2])).round().astype(int)
+            return [Place(fitted, origin + (size - fitted) / 2, cell)]
         centre = (self.size * np.random.uniform(0.5 - self.shift, 0.5 + self.shift, 2)).astype(int)
         places = []
         for tile, corner in zip(tiles, QUADRANTS, strict=True):
             cell = np.array([np.where(corner, 0, centre), np.where(corner, centre, self.size)])
-            size = _zoomed(tile, zoom := np.random.uniform(1 - self.scale, 1 + self.scale))
+            size = _zoomed(tile, zoom := self._draw_zoom())
             covering = np.sort([cell[0], cell[1] - size], axis=0)  # the least and the greatest origin
-            boxes = tile['gt_bboxes'].numpy()
+            boxes = tile['gt_bboxes'].numpy()[~tile['gt_ignore_flags']]
             if len(boxes):
                 box = zoom * boxes[np.random.randint(len(boxes))].reshape(2, 2)
                 covering = np.sort(cell - box, axis=0).clip(*covering)

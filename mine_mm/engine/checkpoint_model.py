@@ -24,7 +24,6 @@ from .config_files import load_config
 from .enhancer_setting import adopt_enhancer
 from .fusion_setting import adopt_fusion
 from .prefilter_settings import TYPES as PREFILTERS
-from .processes import keep_freed_memory
 from .resolve import resolve_components
 from .stored_config import stored_config, test_pipeline_of
 from .toolboxes import TOOLBOXES, dicts_in, set_num_classes
@@ -49,7 +48,6 @@ class CheckpointModel(Model):
         image_size: int | None = None,
         device: str | None = None,
     ) -> None:
-        keep_freed_memory()
         self.checkpoint = checkpoint = open_checkpoint(path)
         trained_size = stamp_of(checkpoint).get('config', {}).get('resolved_with', {}).get('image_size')
         self.config = load_config(config, {}, image_size=trained_size) if config else stored_config(checkpoint, path)

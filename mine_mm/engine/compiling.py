@@ -1,24 +1,24 @@
-"""Running a module as a compiled graph, at each input shape that keeps coming."""
+"""Running a module as a compiled graph, from the first input on, so that no answer depends on its place in a run."""
 
 import io
 import threading
 import warnings
-from collections import Counter
 from collections.abc import Callable
-from contextlib import suppress
 from typing import Any
 
 import torch
 from torch import Tensor, nn
-from torch.utils._pytree import tree_flatten, tree_unflatten
+from torch.utils._pytree import tree_flatten, tree_map, tree_unflatten
 
-from mine_mm.compat.onnx_export import BY_TRACING
 from mine_mm.runtime.backends import Network, open_onnx
 
-PATIENCE = 3  # passes at a shape before it is compiled, so that a few images never wait for that
+from .cuda_graphs import CudaGraph
+
 MOST_PIXELS = 2560 * 1440  # a graph keeps all of its maps
+MOST_CUDA_GRAPHS = 32
 TOLERANCE = 0.05  # of an output's norm: above bfloat16's error, and below a wrong trace's
-EXPORT_SETTINGS: dict[str, Any] = BY_TRACING | dict(
+EXPORT_SETTINGS: dict[str, Any] = dict(
+    dynamo=False,
     input_names=['input'],
     opset_version=17,
     # An unknown operator is then the back end's to refuse. The exporter would print the whole graph.
@@ -27,44 +27,64 @@ EXPORT_SETTINGS: dict[str, Any] = BY_TRACING | dict(
 
 _tracing = threading.Lock()  # torch's exporter has global state
 
+Runner = Callable[[Tensor], Any]
+
+
+class SlowPathWarning(UserWarning):
+    """A graph could not be made, or gave another answer, so plain torch runs in its place."""
+
 
 class Compiling:
     """Stands for `module`, which maps one tensor to any nest of tensors, and whose weights must no longer change.
 
-    The first shape that keeps coming gets a graph of its own, which is the fastest. The others share one that takes
-    any. Graphs live in this object alone, so none can outlive its weights. They may use bfloat16. A shape at which the
-    graph fails, or gives another answer, stays on torch, and so does all on a GPU.
+    What runs an input shape is settled when that shape first comes, and checked against torch. On a CPU, the first
+    shape gets a graph of its own, which is the fastest, and the others share one that takes any. They may use bfloat16.
+    On an NVIDIA GPU each shape gets a CUDA graph. Graphs live in this object alone, so none can outlive its weights.
     """
 
     def __init__(self, module: nn.Module) -> None:
         self.module = module
-        self.passes: Counter[torch.Size] = Counter()
-        self.runners: dict[torch.Size, Callable[[Tensor], Any]] = {}
-        self._any_shape: Any = None
+        self.runners: dict[torch.Size, Runner] = {}
+        self._any_shape: Network | None = None
+        self._replaying = threading.Lock()
 
     def __call__(self, inputs: Tensor) -> Any:
         if inputs.shape not in self.runners:
-            self.passes[inputs.shape] += 1
-            if self.passes[inputs.shape] <= PATIENCE or not inputs.is_cpu or inputs[:, 0].numel() > MOST_PIXELS:
-                return self.module(inputs)
             with _tracing:
                 self.runners[inputs.shape] = self.runners.get(inputs.shape) or self._runner(inputs)
         return self.runners[inputs.shape](inputs)
 
-    def _runner(self, inputs: Tensor) -> Callable[[Tensor], Any]:
+    def _runner(self, inputs: Tensor) -> Runner:
+        if inputs[:, 0].numel() > MOST_PIXELS or not (inputs.is_cpu or inputs.is_cuda):
+            return self.module
+        if inputs.is_cuda and len(self.runners) >= MOST_CUDA_GRAPHS:
+            return self.module  # the same kernels, launched one by one
         wanted, nest = tree_flatten(self.module(inputs))
-
-        def run(batch: Tensor) -> Any:
-            return tree_unflatten(list(map(torch.from_numpy, network(batch.contiguous().numpy()))), nest)
-
-        with suppress(Exception):  # the exporter and each back end raise types of their own
-            if len(self.runners) == 1:
-                self._any_shape = self._compile(inputs, dynamic_axes=dict(input={2: 'height', 3: 'width'}))
-            network = self._any_shape if self.runners else self._compile(inputs)
+        try:
+            run = self._on_cuda(inputs) if inputs.is_cuda else self._on_cpu(inputs, nest)
             pairs = zip(tree_flatten(run(inputs))[0], wanted, strict=True)
             if all(got.shape == want.shape and (got - want).norm() <= TOLERANCE * want.norm() for got, want in pairs):
                 return run
+            cause = 'its compiled graph gives other results'
+        except Exception as error:  # the exporter and each back end raise types of their own
+            cause = f'it cannot be compiled ({type(error).__name__}: {str(error).strip().partition("\n")[0][:200]})'
+        warnings.warn(f'The model runs in plain torch, which is slower, since {cause}.', SlowPathWarning, stacklevel=1)
         return self.module
+
+    def _on_cuda(self, inputs: Tensor) -> Runner:
+        graph = CudaGraph(self.module, [inputs], inputs.device)
+
+        def run(batch: Tensor) -> Any:
+            with self._replaying:
+                return tree_map(Tensor.clone, graph(batch))
+
+        return run
+
+    def _on_cpu(self, inputs: Tensor, nest: Any) -> Runner:
+        if self.runners and not self._any_shape:
+            self._any_shape = self._compile(inputs, dynamic_axes=dict(input={2: 'height', 3: 'width'}))
+        network = self._any_shape or self._compile(inputs)
+        return lambda batch: tree_unflatten(list(map(torch.from_numpy, network(batch.contiguous().numpy()))), nest)
 
     def _compile(self, inputs: Tensor, **settings: Any) -> Network:
         with warnings.catch_warnings():

@@ -11,6 +11,7 @@ from mine_mm.compat import config_root
 from mine_mm.errors import UserError
 from mine_mm.runtime.named import SHIPPED, weights_setting
 
+from .data_source import LISTS, absolute_paths
 from .placeholders import fill_placeholders
 
 SHORTHANDS = ('image_size', 'model_scale')
@@ -55,10 +56,8 @@ def load_config(name: str, overrides: Mapping[str, Any], *, image_size: int | No
     for key in overrides.keys() & set(SHORTHANDS) - shorthands:
         raise UserError(f'{path} does not follow {key}: it is resolved, or written without it. Start from its source.')
     named = (settings.get('data') or {}).get('root')
-    if named and Path(overrides.get('data.root', named)).absolute() != Path(named).absolute():
-        config.data = {
-            key: value for key, value in config.data.items() if not key.endswith('_list')
-        }  # another folder's
+    if named and absolute_paths(overrides.get('data.root', named)) != absolute_paths(named):
+        config.data = {key: value for key, value in config.data.items() if key not in (*LISTS, 'weights')}  # not theirs
     if image_size and 'image_size' in shorthands:
         config.image_size = image_size
     try:

@@ -1,5 +1,6 @@
-"""Muon (Jordan et al., 2024) for convolutions. torch's own takes only matrices, and torch 2.1 has none."""
+"""Muon (Jordan et al., 2024) for convolutions. torch's own takes only matrices."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any
 
@@ -13,15 +14,16 @@ NEWTON_SCHULZ = (3.4445, -4.7750, 2.0315)
 LEAST_SIDE = 8  # a thinner matrix, such as a class layer's, has too few directions to even out
 
 
-def orthogonalise(matrix: Tensor) -> Tensor:
-    """The matrix with each of its singular values taken to about 1."""
-    if len(matrix) > matrix.shape[1]:
-        return orthogonalise(matrix.T).T
-    x = (matrix / (matrix.norm() + 1e-12)).to(torch.bfloat16 if matrix.is_cuda or has_fast_bfloat16() else torch.float)
+def orthogonalise(matrices: Tensor) -> Tensor:
+    """The matrices (N, rows, columns), with each of their singular values taken to about 1."""
+    if matrices.shape[1] > matrices.shape[2]:
+        return orthogonalise(matrices.mT).mT
+    x = matrices / (matrices.norm(dim=(1, 2), keepdim=True) + 1e-12)
+    x = x.to(torch.bfloat16 if x.is_cuda or has_fast_bfloat16() else torch.float)
     a, b, c = NEWTON_SCHULZ
     for _ in range(5):
-        gram = x @ x.T
-        x = torch.addmm(x, torch.addmm(gram, gram, gram, beta=b, alpha=c), x, beta=a)
+        gram = x @ x.mT
+        x = torch.baddbmm(x, torch.baddbmm(gram, gram, gram, beta=b, alpha=c), x, beta=a)
     return x
 
 
@@ -29,7 +31,8 @@ def orthogonalise(matrix: Tensor) -> Tensor:
 class ConvMuon(torch.optim.Optimizer):
     """Steps each filter bank along its orthogonalised momentum, and all else as AdamW does.
 
-    A step has about AdamW's size, so both take the same learning rate and weight decay.
+    A step has about AdamW's size, so both take the same learning rate and weight decay. The tensors of a group step
+    together, and banks of one shape are orthogonalised as a batch.
     """
 
     def __init__(self, params: Iterable[Any], lr: float, *, momentum: float = 0.9, weight_decay: float = 0) -> None:
@@ -38,21 +41,40 @@ class ConvMuon(torch.optim.Optimizer):
     @torch.no_grad()
     def step(self, closure: None = None) -> None:  # type: ignore[override]
         for group in self.param_groups:
-            for weight in group['params']:
-                if weight.grad is not None:
-                    direction = self._direction(weight, weight.grad, group['momentum'])
-                    weight.mul_(1 - group['lr'] * group['weight_decay']).sub_(direction, alpha=group['lr'])
+            if not (weights := [weight for weight in group['params'] if weight.grad is not None]):
+                continue
+            banks, others = defaultdict(list), []
+            for weight in weights:
+                is_bank = weight.ndim > 1 and min(weight.shape[:2]) >= LEAST_SIDE
+                (banks[weight.shape] if is_bank else others).append(weight)
+                if not (state := self.state[weight]):
+                    moments = ('mean',) if is_bank else ('mean', 'square')
+                    state.update({name: torch.zeros_like(weight) for name in moments}, step=0)
+                state['step'] += 1
+            torch._foreach_lerp_(self._kept('mean', weights), [each.grad for each in weights], 1 - group['momentum'])
+            torch._foreach_mul_(weights, 1 - group['lr'] * group['weight_decay'])
+            for alike in banks.values():
+                self._step_banks(alike, group['lr'], group['momentum'])
+            if others:
+                self._step_as_adam(others, group['lr'], group['momentum'])
 
-    def _direction(self, weight: Tensor, gradient: Tensor, momentum: float) -> Tensor:
-        is_bank = weight.ndim > 1 and min(weight.shape[:2]) >= LEAST_SIDE
-        if not (state := self.state[weight]):
-            state.update(
-                step=0, mean=torch.zeros_like(weight), **{} if is_bank else dict(square=torch.zeros_like(weight))
-            )
-        state['step'] += 1
-        mean = state['mean'].lerp_(gradient, 1 - momentum)
-        if is_bank:
-            ahead = gradient.lerp(mean, momentum).flatten(1)  # Nesterov's
-            return (0.2 * max(ahead.shape) ** 0.5 * orthogonalise(ahead)).reshape(weight.shape)
-        square = state['square'].lerp_(gradient.square(), 0.01)
-        return mean / (1 - momentum ** state['step']) / ((square / (1 - 0.99 ** state['step'])).sqrt() + 1e-8)
+    def _kept(self, name: str, weights: list[Any]) -> list[Any]:
+        return [self.state[weight][name] for weight in weights]
+
+    def _step_banks(self, banks: list[Any], lr: float, momentum: float) -> None:
+        gradients, means = torch.stack([bank.grad for bank in banks]), torch.stack(self._kept('mean', banks))
+        ahead = gradients.lerp_(means, momentum).flatten(2)  # Nesterov's
+        directions = ahead.copy_(orthogonalise(ahead)).unflatten(2, banks[0].shape[1:]).unbind()
+        torch._foreach_sub_(banks, directions, alpha=lr * 0.2 * max(ahead.shape[1:]) ** 0.5)
+
+    def _step_as_adam(self, weights: list[Any], lr: float, momentum: float) -> None:
+        gradients, squares, steps = (
+            [each.grad for each in weights],
+            *(self._kept(k, weights) for k in ('square', 'step')),
+        )
+        torch._foreach_mul_(squares, 0.99)
+        torch._foreach_addcmul_(squares, gradients, gradients, value=0.01)
+        scales = torch._foreach_div(squares, [1 - 0.99**step for step in steps])
+        torch._foreach_sqrt_(scales)
+        torch._foreach_add_(scales, 1e-8)
+        torch._foreach_addcdiv_(weights, self._kept('mean', weights), scales, [-lr / (1 - momentum**n) for n in steps])

@@ -6,9 +6,10 @@ from typing import Any
 from mmengine.config import Config
 from mmengine.dist import get_world_size
 from mmengine.hooks import Hook
-from mmengine.registry import HOOKS
+from mmengine.registry import HOOKS, MODELS
 from mmengine.runner import Runner
 
+from mine_mm.data.records import DataIndex
 from mine_mm.errors import UserError
 
 from .checkpoints import classes_of, open_checkpoint, stamp_of
@@ -46,6 +47,20 @@ def check_batch_size(config: Config) -> None:
         raise UserError(
             f'{head["type"]} cannot train on a batch of one: it pools each map to one value, which its batch norm '
             'cannot normalise. Use --batch-size 2 or more, with a smaller --image-size if memory is short.'
+        )
+
+
+def check_partial_labels(config: Config, index: DataIndex) -> None:
+    """mmdet's own heads would teach a class as absent wherever a folder does not label it."""
+    names = set(map(str.casefold, index.classes))
+    if all(names <= set(map(str.casefold, part.classes)) for part in getattr(index, 'parts', ())):
+        return
+    with MODELS.switch_scope_and_registry(config.default_scope) as registry:
+        head = registry.get(_at(config.model, 'bbox_head.type') or '')
+    if not hasattr(head, 'loss_by_objects'):
+        raise UserError(
+            "The folders label different classes, and only YOLOv8's heads can leave a class untaught in some images. "
+            'Use a YOLOv8 config, or name with --classes those that every folder labels.'
         )
 
 

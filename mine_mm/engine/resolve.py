@@ -6,6 +6,7 @@ from pathlib import Path
 
 from mmengine.config import Config
 
+from mine_mm.data.naming import SPLITS
 from mine_mm.data.records import DataIndex
 from mine_mm.data.splits import write_split_lists
 from mine_mm.errors import UserError
@@ -16,10 +17,10 @@ from .data_source import DataSource, indexes, read_source
 from .enhancer_setting import adopt_enhancer_settings, expand_enhancer_setting
 from .fusion_setting import fusion_step, settle_fusion
 from .prefilter_settings import adopt_prefilters, expand_prefilter_settings
-from .preflight import check_batch_size
+from .preflight import check_batch_size, check_partial_labels
 from .toolboxes import TOOLBOXES, dicts_in, set_num_classes, toolbox_of
 
-DATASET_SETTINGS = ('indices', 'serialize_data', 'max_refetch')
+DATASET_SETTINGS = ('indices', 'serialize_data', 'max_refetch', 'mosaic_pool')
 
 
 def names_data(config: Config) -> bool:
@@ -46,16 +47,29 @@ def index_data(config: Config, source: DataSource) -> DataIndex:
     indexes.clear()
     index = read_source(toolbox.reader, source)
     counts = ', '.join(f'{len(records)} {split}' for split, records in index.splits.items())
-    say(f'Data: {index.root} ({index.format}): {counts}. {"Classes: " * bool(index.classes)}{", ".join(index.classes)}')
+    roots = ', '.join(str(part.root) for part in getattr(index, 'parts', [index]))
+    say(f'Data: {roots} ({index.format}): {counts}. {"Classes: " * bool(index.classes)}{", ".join(index.classes)}')
     for line in [*index.notes, *(f'Skipped: {problem}' for problem in index.problems)]:
         say(line)
     return index
 
 
+def _list_folders(folder: Path, count: int) -> list[Path]:
+    return [folder] if count == 1 else [folder / str(number + 1) for number in range(count)]
+
+
+def recorded_lists(folder: Path, count: int) -> dict[str, list[Path]]:
+    """The `data` settings that name what `record_split` wrote for `count` folders, if it did."""
+    lists = {f'{split}_list': [own / f'{split}.txt' for own in _list_folders(folder, count)] for split in SPLITS}
+    return {key: files for key, files in lists.items() if all(map(Path.is_file, files))}
+
+
 def record_split(config: Config, source: DataSource, index: DataIndex, folder: Path) -> DataSource:
     """Write the splits of `index` as lists in `folder`, and give the source that reads exactly those."""
-    lists = {f'{split}_list': str(file.absolute()) for split, file in write_split_lists(index, folder).items()}
-    source = DataSource.from_setting(source.to_setting() | lists)
+    parts = getattr(index, 'parts', [index])
+    for part, own in zip(parts, _list_folders(folder, len(parts)), strict=True):
+        write_split_lists(part, own)
+    source = DataSource.from_setting(source.to_setting() | recorded_lists(folder, len(parts)))
     indexes[toolbox_of(config).reader, source] = index
     return source
 
@@ -100,6 +114,7 @@ def resolve_for_training(config: Config, splits_folder: Path) -> None:
     index = index_data(config, source)
     if not index.splits.get('train'):
         raise UserError(f'{source.root} has no usable train images. Name some with --train-list.')
+    check_partial_labels(config, index)
     if index.split_was_made:
         source = record_split(config, source, index, splits_folder)
         say(f'The split is recorded in {splits_folder}.')

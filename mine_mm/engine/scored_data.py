@@ -5,6 +5,7 @@ from pathlib import Path
 
 from mmengine.config import Config
 
+from mine_mm.data.joined import JoinedIndex
 from mine_mm.data.masks.polygons import BACKGROUND
 from mine_mm.data.records import DataIndex
 from mine_mm.errors import UserError
@@ -75,6 +76,8 @@ def _with_learnt_names(index: DataIndex, checkpoint: dict) -> DataIndex:
 
 def _not_trained_on(index: DataIndex, facts: dict) -> DataIndex:
     """For data with no split to score: a test split of every image that the checkpoint did not train on."""
+    if isinstance(index, JoinedIndex):
+        raise UserError('Folders that are tested together each need a val or test split. Test them one at a time.')
     records = [record for split in index.splits.values() for record in split]
     seen = among((record.image for record in records), facts.get('trained_on'))
     unseen = [record for record, known in zip(records, seen, strict=True) if not known]

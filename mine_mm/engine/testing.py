@@ -68,7 +68,8 @@ def test(
     config.update(dict(val_evaluator=None, optim_wrapper=None, param_scheduler=None, resume=False))
 
     if names_data(config) and not work_dir:
-        keep_out_of_data(folder, Path(source_of(config).root))
+        for part in source_of(config).parts:
+            keep_out_of_data(folder, Path(part.root))
 
     def prepare() -> dict:
         stack.enter_context(holding(folder))

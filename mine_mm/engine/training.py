@@ -12,11 +12,12 @@ from mine_mm.errors import UserError
 from .checkpoints import open_checkpoint, stamp_of
 from .config_files import load_config
 from .console import say
+from .data_source import absolute_paths
 from .enhancer_setting import adopt_enhancer_settings
 from .prefilter_settings import adopt_prefilters
 from .preflight import check_resumable, check_starting_weights
 from .processes import from_main_process, joined
-from .resolve import names_data, resolve_components, resolve_for_training, source_of, write_config
+from .resolve import names_data, recorded_lists, resolve_components, resolve_for_training, source_of, write_config
 from .runner import running
 from .work_dirs import claim_work_dir, keep_out_of_data, latest_run
 
@@ -41,7 +42,8 @@ def train(
     if resume and not named:
         folder = latest_run(folder) if resume == 'auto' else Path(resume).absolute().parent
     if names_data(config) and not (named or resume):
-        keep_out_of_data(folder, Path(source_of(config).root))
+        for part in source_of(config).parts:
+            keep_out_of_data(folder, Path(part.root))
     checkpoint = (folder / 'last.pth' if resume == 'auto' else Path(resume).absolute()) if resume else None
     if resume == 'auto' and not (folder / 'last.pth').is_file():
         say(f'{folder} has no last.pth to resume from, so training starts from the beginning.')
@@ -86,7 +88,8 @@ def _continue_from(config: Config, path: Path) -> None:
     adopt_prefilters(config, checkpoint, config)
     if names_data(config) and 'data' in earlier:
         given = source_of(config).to_setting() if config.data.get('root') else dict(config.data)
-        moved = given.get('root', earlier['data']['root']) != earlier['data']['root']
-        lists = {f'{file.stem}_list': str(file) for file in (path.parent / 'splits').glob('*.txt')}
+        roots = absolute_paths(given.get('root') or earlier['data']['root'])
+        moved = roots != absolute_paths(earlier['data']['root'])
+        lists = recorded_lists(path.parent / 'splits', len(roots))
         kept = {key: value for key, value in earlier['data'].items() if not (moved and key.endswith('_list'))}
         config.data = {**kept, **lists, **{key: value for key, value in given.items() if value}}

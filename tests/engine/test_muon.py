@@ -9,7 +9,7 @@ def test_it_is_near_the_orthogonal_factor_of_the_singular_value_decomposition(sh
     torch.manual_seed(0)
     matrix = torch.randn(shape) * torch.logspace(-1, 0, shape[1]) * 1e-4
     left, _, right = torch.linalg.svd(matrix, full_matrices=False)
-    assert torch.linalg.matrix_norm(orthogonalise(matrix).float() - left @ right, 2) < 0.35
+    assert torch.linalg.matrix_norm(orthogonalise(matrix[None])[0].float() - left @ right, 2) < 0.35
 
 
 def test_a_bias_steps_as_in_adamw_and_a_filter_bank_by_a_fifth_of_the_rate():

@@ -6,7 +6,7 @@ Weights and exports are kept in --out, and made only if they are missing. docs/s
 import argparse
 import os
 import shutil
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -201,34 +201,26 @@ class Comparison:
         report('Scoring 5,000 images', turns, {side: Path(f'{side}.txt').read_text('utf-8') for side in sides})
 
 
-ROWS: dict[str, Callable[[Comparison], None]] = {
-    name: getattr(Comparison, name)
-    for name in (
-        'training',
-        'steps',
-        'checkpoint',
-        'dark',
-        'exported',
-        'equal_accuracy',
-        'exactness',
-        'smoke',
-        'scoring',
-    )
-}
+ROWS = ['training', 'steps', 'checkpoint', 'dark', 'exported', 'equal_accuracy', 'exactness', 'smoke', 'scoring']
 
-if __name__ == '__main__':
-    parser = argparse.ArgumentParser(description=__doc__)
+
+def run_rows(kind: type[Comparison], rows: list[str], description: str | None) -> None:
+    parser = argparse.ArgumentParser(description=description)
     parser.add_argument('data', type=Path, help='workers-dark: a YOLO folder with a data.yaml and images/train')
     parser.add_argument(
         'peer_python', type=Path, help='of an environment with ultralytics, onnxruntime, openvino, nncf'
     )
-    parser.add_argument('--rows', nargs='+', choices=ROWS, default=list(ROWS))
+    parser.add_argument('--rows', nargs='+', choices=rows, default=rows)
     parser.add_argument('--rounds', type=int, default=7)
     parser.add_argument('--out', type=Path, default=Path('work_dirs', 'speed'))
     args = parser.parse_args()
     paths = args.data.absolute(), args.peer_python.absolute()
     args.out.mkdir(parents=True, exist_ok=True)
     os.chdir(args.out)
-    comparison = Comparison(*paths, args.rounds)
+    comparison = kind(*paths, args.rounds)
     for row in args.rows:
-        ROWS[row](comparison)
+        getattr(comparison, row)()
+
+
+if __name__ == '__main__':
+    run_rows(Comparison, ROWS, __doc__)

@@ -17,6 +17,14 @@ def command(*words: str) -> None:
         raise SystemExit(code)
 
 
+def train_steps(*words: str) -> None:
+    from mmengine.hooks import Hook
+    from mmengine.registry import HOOKS
+
+    HOOKS.register_module('TickHook', module=type('TickHook', (Hook,), dict(after_train_iter=lambda *_, **__: tick())))
+    command('train', *words, '--cfg-options', 'default_hooks.tick.type=TickHook')
+
+
 def save_untrained(name: str, overrides: dict[str, Any], out: str) -> None:
     """A checkpoint with COCO's number of classes, as an untrained peer has."""
     from timing import build_model
@@ -33,6 +41,11 @@ def save_untrained(name: str, overrides: dict[str, Any], out: str) -> None:
 def predict(model: str, files: list[str]) -> None:
     inferencer, pictures = Inferencer(model, score_thr=0.25), itertools.cycle(map(read_image, files))
     repeat(lambda: inferencer(next(pictures)))
+
+
+def predict_folder(model: str, folder: str) -> None:
+    inferencer = Inferencer(model, score_thr=0.25)
+    repeat(lambda: sum(1 for _ in inferencer.stream(folder)))
 
 
 def write_detections(model: str, files: list[str], exact: bool = False) -> None:

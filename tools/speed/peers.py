@@ -28,6 +28,14 @@ def train(name: str, data: str) -> None:
     shutil.copy(f'runs/{name}/weights/last.pt', f'{name}.pt')
 
 
+def train_steps(name: str, data: str) -> None:
+    """Its defaults at 640, with images cached and a step for each batch of 16."""
+    model = YOLO(f'{name}.yaml')
+    model.add_callback('on_train_batch_end', lambda _: tick())
+    settings = dict(imgsz=640, batch=16, nbs=16, epochs=1000, cache=True, pretrained=False, val=False, plots=False)
+    model.train(data=data, project=str(Path('runs').absolute()), name=f'{name}-steps', exist_ok=True, **settings)
+
+
 def save_untrained(name: str) -> None:
     YOLO(f'{name}.yaml').save(f'{name}.pt')
 
@@ -39,12 +47,17 @@ def export(weights: str, backend: str, size: list[int], data: str | None, out: s
 
 def _detector(model: str, size: int | list[int], **settings: Any) -> Callable[[np.ndarray], Any]:
     detector = YOLO(model, task='detect')
-    return lambda picture: detector(picture, imgsz=size, verbose=False, **settings)[0].boxes.data
+    return lambda picture: detector(picture, imgsz=size, verbose=False, **settings)[0].boxes.data.cpu()
 
 
 def predict(model: str, size: int | list[int], files: list[str]) -> None:
     detect, pictures = _detector(model, size), itertools.cycle(map(cv2.imread, files))
     repeat(lambda: detect(next(pictures)))  # type: ignore[arg-type]
+
+
+def predict_folder(model: str, folder: str, batch: int) -> None:
+    detector = YOLO(model)
+    repeat(lambda: [each.boxes.data.cpu() for each in detector(folder, stream=True, batch=batch, verbose=False)])
 
 
 def write_detections(model: str, size: int, files: list[str]) -> None:
@@ -76,12 +89,14 @@ class ZeroDCE(nn.Module):
 def enhance_and_predict(model: str, size: list[int], file: str, precision: str | None) -> None:
     """Zero-DCE works at the detector's input size: on torch, or with a `precision` on OpenVINO."""
     detect, frame, enhancer = _detector(model, size), cv2.imread(file), ZeroDCE().eval()
+    device = 'cuda' if torch.cuda.is_available() and not precision else 'cpu'
+    enhancer.to(device)
 
     def prepared() -> np.ndarray:
         return cv2.dnn.blobFromImage(frame, 1 / 255, size[::-1], swapRB=True)  # type: ignore[arg-type]
 
     def enhance(batch: np.ndarray) -> np.ndarray:
-        return compiled(batch)[0] if precision else enhancer(torch.from_numpy(batch)).numpy()
+        return compiled(batch)[0] if precision else enhancer(torch.from_numpy(batch).to(device)).cpu().numpy()
 
     if precision:
         import nncf

@@ -23,10 +23,10 @@ test_pipeline = [
 
 train_dataloader = dict(
     batch_size=32,
-    num_workers=4,
+    num_workers=8,
     persistent_workers=True,
     sampler=dict(type='DefaultSampler', shuffle=True),
-    dataset=dict(type='LabelledImages', pipeline='$train_pipeline'),
+    dataset=dict(type='LabelledImages', pipeline='$train_pipeline', mosaic_pool=256),
 )
 val_dataloader = dict(
     batch_size='$train_dataloader.batch_size',

@@ -15,9 +15,8 @@ from mmengine.config import ConfigDict
 from mmengine.dist import get_world_size
 from mmengine.structures import InstanceData
 from torch import Tensor, nn
-from torchvision.ops import complete_box_iou_loss
 
-from .assigner import Objects
+from .assigner import Objects, complete_iou, contains
 from .blocks import ConvBlock
 from .scales import get_scale
 
@@ -35,9 +34,21 @@ def _flatten_levels(maps: Sequence[Tensor]) -> Tensor:
     return torch.cat([level.permute(0, 2, 3, 1).flatten(1, 2) for level in maps], dim=1).float()  # (B, A, C)
 
 
+def _outside(regions: Objects, points: Tensor, shape: torch.Size) -> Tensor:
+    """Where a point lies in no region of a class, in the logits' `shape` (B, A, classes)."""
+    count, _, classes = shape
+    covers = points.new_zeros(count * classes, len(points))
+    covers.index_add_(0, regions.images * classes + regions.labels, contains(regions.boxes, points).float())
+    return covers.view(count, classes, -1).mT == 0
+
+
 @MODELS.register_module()
 class YOLOv8Head(BaseDenseHead):
-    """At each point, class logits and a distribution over 16 distances, in strides, to each side of the box."""
+    """At each point, class logits and a distribution over 16 distances, in strides, to each side of the box.
+
+    Args:
+        least_distance: The first of the 16. At -1 a point can place a box beside it, as a distant helmet needs.
+    """
 
     def __init__(
         self,
@@ -47,6 +58,7 @@ class YOLOv8Head(BaseDenseHead):
         box_weight: float = 7.5,
         class_weight: float = 0.5,
         distribution_weight: float = 1.5,
+        least_distance: float = 0,
         train_cfg: ConfigDict | None = None,
         test_cfg: ConfigDict | None = None,
         init_cfg: dict | None = None,
@@ -72,7 +84,7 @@ class YOLOv8Head(BaseDenseHead):
             )
             for width, stride in zip(channels, STRIDES, strict=True)
         )
-        self.bins = nn.Parameter(torch.arange(NUM_BINS, dtype=torch.float), requires_grad=False)
+        self.bins = nn.Parameter(torch.arange(NUM_BINS, dtype=torch.float) + least_distance, requires_grad=False)
 
     @property
     def class_outputs(self) -> list[nn.Module]:
@@ -123,26 +135,35 @@ class YOLOv8Head(BaseDenseHead):
         batch_img_metas: Sequence[dict],
         batch_gt_instances_ignore: Sequence[InstanceData] | None = None,
     ) -> dict[str, Tensor]:
-        """BCE, CIoU and distribution focal loss, each over the sum of target scores, times the batch size."""
+        has_ignored = batch_gt_instances_ignore and None not in batch_gt_instances_ignore
+        ignored = Objects.of(batch_gt_instances_ignore or ()) if has_ignored else None
+        return self.loss_by_objects(cls_scores, bbox_preds, Objects.of(batch_gt_instances), ignored)
+
+    def loss_by_objects(
+        self, cls_scores: Sequence[Tensor], bbox_preds: Sequence[Tensor], objects: Objects, ignored: Objects | None
+    ) -> dict[str, Tensor]:
+        """BCE, CIoU and distribution focal loss, each over the sum of target scores, times the batch size.
+
+        Inside an `ignored` box, its class is not taught as absent.
+        """
         logits, side_logits, priors = self.flatten(cls_scores, bbox_preds)
-        objects = Objects(
-            torch.cat([torch.full_like(truth.labels, image) for image, truth in enumerate(batch_gt_instances)]),
-            torch.cat([truth.labels for truth in batch_gt_instances]),
-            torch.cat([truth.bboxes for truth in batch_gt_instances]),
-        )
         with torch.no_grad():
             owner, point, weight = self.assigner.assign(
                 logits.sigmoid(), self.decode(side_logits, priors), priors[:, :2], objects
             )
-        image, true_boxes = objects.images[owner], objects.boxes[owner]
-        targets = torch.zeros_like(logits)
-        targets[image, point, objects.labels[owner]] = weight
-        side_logits, priors = side_logits[image, point], priors[point]  # (P, 64), (P, 3)
+            image, true_boxes = objects.images[owner], objects.boxes[owner]
+            place = image * len(priors) + point
+            targets = logits.new_zeros(logits.numel())
+            targets = targets.index_add_(0, place * self.num_classes + objects.labels[owner], weight).view_as(logits)
+            taught = (
+                None if ignored is None else (_outside(ignored, priors[:, :2], logits.shape) | (targets > 0)).float()
+            )
+        side_logits, priors = side_logits.flatten(0, 1).index_select(0, place), priors[point]  # (P, 64), (P, 3)
 
-        sides = (bbox2distance(priors[:, :2], true_boxes) / priors[:, 2:]).clamp(0, NUM_BINS - 1.01)
+        sides = (bbox2distance(priors[:, :2], true_boxes) / priors[:, 2:] - self.bins[0]).clamp(0, NUM_BINS - 1.01)
         distribution = distribution_focal_loss(side_logits.reshape(-1, NUM_BINS), sides.flatten(), reduction='none')
-        box = complete_box_iou_loss(self.decode(side_logits, priors), true_boxes)
-        classes = F.binary_cross_entropy_with_logits(logits, targets, reduction='sum')
+        box = 1 - complete_iou(self.decode(side_logits, priors), true_boxes)
+        classes = F.binary_cross_entropy_with_logits(logits, targets, taught, reduction='sum')
         factor = len(logits) * get_world_size() / weight.sum().clamp(min=1)  # ranks' gradients are averaged
         return dict(
             loss_cls=self.class_weight * factor * classes,

@@ -26,7 +26,7 @@ class YOLOv8TimmBackbone(BaseModule):
         self.body = timm.create_model(name, features_only=True, out_indices=(2, 3, 4))
         levels: Any = self.body.feature_info
         widths = get_scale(scale).level_channels
-        self.fits = nn.ModuleList(map(ConvBlock, levels.channels(), widths, strict=False))
+        self.fits = nn.ModuleList(map(ConvBlock, levels.channels(), widths, strict=True))
         self.sppf = SPPF(widths[-1])
 
     def init_weights(self) -> None:

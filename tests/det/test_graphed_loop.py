@@ -1,0 +1,56 @@
+import pytest
+import torch
+
+import mine_mm.det  # noqa: F401
+
+# isort: split
+from mine_mm.det import graphed_loop
+from mine_mm.engine.checkpoints import open_checkpoint
+
+
+class Replayed:
+    """A graph on the CPU: as on a GPU, it has one shape, and leaves the gradients in the tensors of its first run."""
+
+    made = 0
+
+    def __init__(self, function, inputs, device):
+        Replayed.made += 1
+        self.function, self.inputs, self.weights = function, inputs, function.__self__.weights
+        function(*inputs)
+        self.gradients = [weight.grad for weight in self.weights]
+
+    def __call__(self, *inputs):
+        assert [each.shape for each in inputs] == [each.shape for each in self.inputs]
+        outputs = self.function(*inputs)
+        for held, weight in zip(self.gradients, self.weights, strict=True):
+            if held is not None:
+                held.copy_(weight.grad)
+        return outputs
+
+
+@pytest.mark.filterwarnings('ignore:.*pin_memory')
+@pytest.mark.parametrize('config', ['yolov8_n_300e', 'yolov8-swift_t_cpu'])
+def test_graphed_steps_reach_the_weights_of_mmengines_loop(mine_mm, scenes, tmp_path, monkeypatch, capsys, config):
+    """On a GPU the graphs are real ones."""
+
+    def train(name, *options, lr=1e-4):
+        flags = ['--data', scenes, '--work-dir', tmp_path / name, '--image-size', 96, '--batch-size', 3, '--epochs', 1]
+        options += ('train_dataloader.num_workers=0', 'train_dataloader.persistent_workers=False')
+        options += ('optim_wrapper.type=OptimWrapper', 'custom_hooks=[]', 'param_scheduler=None', 'val_dataloader=None')
+        options += (f'optim_wrapper.optimizer.lr={lr}',)
+        assert mine_mm('train', config, *flags, '--cfg-options', *options) == 0
+        weights = open_checkpoint(tmp_path / name / 'last.pth')['state_dict']
+        return torch.cat([value.flatten() for key, value in weights.items() if key.endswith(('weight', 'bias'))])
+
+    monkeypatch.setattr(torch.backends.cudnn, 'allow_tf32', False)
+    plain = train('plain', 'train_cfg.type=EpochBasedTrainLoop')
+    start = train('start', 'train_cfg.type=EpochBasedTrainLoop', lr=0.0)
+    if not torch.cuda.is_available():
+        monkeypatch.setattr(graphed_loop, 'can_record', lambda _: True)
+        monkeypatch.setattr(graphed_loop, 'CudaGraph', Replayed)
+        monkeypatch.setattr(Replayed, 'made', 0)
+    monkeypatch.setattr(graphed_loop, 'ROWS_AT_ONCE', 4)
+    graphed = train('graphed')
+    assert 'without CUDA graphs' not in capsys.readouterr().out
+    assert torch.cuda.is_available() or Replayed.made >= 2  # the last batch is smaller
+    assert (graphed - plain).norm() < 0.1 * (plain - start).norm()
