@@ -3,6 +3,8 @@
 import argparse
 from pathlib import Path
 
+from mine_mm.errors import UserError
+
 from . import options
 
 
@@ -42,6 +44,8 @@ def run(args: argparse.Namespace) -> int:
     settings = options.overrides(args)
     data = {key.removeprefix('data.'): settings.pop(key) for key in list(settings) if key.startswith('data.')}
     source = DataSource.from_setting(dict(sequences=args.sequences) | data)
+    if len(source.parts) > 1:
+        raise UserError('A benchmark trains on one folder. Give --data once, and further ones to score on with --also.')
     flags = {key: getattr(args, key) for key in ('also', 'from_scratch', 'retime', 'save_inputs')}
     outcomes = Benchmark(
         suite, source, args.out.expanduser().absolute(), settings, seeds=range(args.seeds), **flags

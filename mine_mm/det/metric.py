@@ -8,9 +8,14 @@ import numpy as np
 from mmdet.registry import METRICS
 from mmengine.evaluator import BaseMetric
 
+from mine_mm.engine.console import say
+from mine_mm.runtime.description import DEFAULT_THRESHOLD
+
 from .matching import ImageResult
 from .report import write_report
 from .scoring import above, score_classes, summarise
+
+LEAST_IMAGES, LEAST_OBJECTS = 10, 20  # on which a threshold is picked
 
 
 @METRICS.register_module()
@@ -22,14 +27,23 @@ class DetectionMetric(BaseMetric):
 
     Args:
         threshold: The score at which precision, recall and F1 are taken. By default, the one with the best F1.
+        fallback_threshold: What stands for that where there are too few objects to pick one on.
         out_dir: Where to leave the table for each class, the plots and the worst images.
     """
 
     default_prefix = ''
 
-    def __init__(self, *, threshold: float | None = None, out_dir: str | None = None) -> None:
+    def __init__(
+        self,
+        *,
+        threshold: float | None = None,
+        fallback_threshold: float = DEFAULT_THRESHOLD,
+        out_dir: str | None = None,
+    ) -> None:
         super().__init__()
         self.threshold = threshold
+        self.fallback_threshold = fallback_threshold
+        self._has_told = False
         self.out_dir = out_dir
 
     def process(self, data_batch: Any, data_samples: Sequence[dict]) -> None:
@@ -43,9 +57,22 @@ class DetectionMetric(BaseMetric):
             detections = (found[key].cpu().numpy()[is_scored] for key in ('bboxes', 'labels', 'scores'))
             self.results.append(ImageResult(sample['img_path'], true_boxes, true_labels, is_crowd, *detections))
 
+    def _threshold_for(self, results: list[ImageResult]) -> float | None:
+        counts = np.array([(~result.crowd).sum() for result in results])
+        if self.threshold is not None or (np.count_nonzero(counts) >= LEAST_IMAGES and counts.sum() >= LEAST_OBJECTS):
+            return self.threshold
+        if not self._has_told:
+            say(
+                f'The threshold stays at {self.fallback_threshold:.3g}: {counts.sum()} objects in '
+                f'{np.count_nonzero(counts)} images are too few to pick one on. '
+                f'That takes {LEAST_OBJECTS} in {LEAST_IMAGES}.'
+            )
+        self._has_told = True
+        return self.fallback_threshold
+
     def compute_metrics(self, results: list[ImageResult]) -> dict[str, float]:
         classes = score_classes(results, self.dataset_meta['classes'])
-        metrics = summarise(results, classes, self.threshold)
+        metrics = summarise(results, classes, self._threshold_for(results))
         if self.out_dir:
             write_report(Path(self.out_dir), metrics, classes, [above(each, metrics['threshold']) for each in results])
         return metrics

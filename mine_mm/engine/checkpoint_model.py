@@ -22,6 +22,7 @@ from mine_mm.runtime.preprocessing import Preprocessing
 from .checkpoints import classes_of, open_checkpoint, stamp_of
 from .config_files import load_config
 from .enhancer_setting import adopt_enhancer
+from .fine_tuning import adopt_class_channels
 from .fusion_setting import adopt_fusion
 from .prefilter_settings import TYPES as PREFILTERS
 from .resolve import resolve_components
@@ -58,6 +59,7 @@ class CheckpointModel(Model):
         self.config.merge_from_dict(overrides)
         adopt_enhancer(self.config, checkpoint, overrides)
         adopt_fusion(self.config, checkpoint, {})
+        adopt_class_channels(self.config, checkpoint)
         self.description = _describe(self.config, checkpoint, path)
         if self.scope != 'mmagic':
             resolve_components(self.config)

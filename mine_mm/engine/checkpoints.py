@@ -4,6 +4,7 @@ import io
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from importlib import import_module
 from pathlib import Path
 
 import torch
@@ -29,7 +30,8 @@ def stamp_of(checkpoint: Mapping) -> dict:
 def classes_of(checkpoint: Mapping) -> tuple[str, ...]:
     """The names of the classes that a checkpoint learnt, if it states them."""
     meta = checkpoint.get('meta', {})
-    return tuple(meta.get('dataset_meta', {}).get('classes') or meta.get('CLASSES') or ())
+    about = meta.get('dataset_meta', {})
+    return tuple(about.get('classes') or about.get('CLASSES') or meta.get('CLASSES') or ())
 
 
 @contextmanager
@@ -56,8 +58,13 @@ def write_checkpoint(checkpoint: dict, path: str | Path) -> None:
 
 
 def open_checkpoint(path: str | Path) -> dict:
-    """Read a checkpoint as data. The result has its weights under `state_dict`."""
-    checkpoint = read_checkpoint(path)
+    """Read a checkpoint, or a YOLOv8 that Ultralytics saved, as data. The result has its weights under `state_dict`."""
+    try:
+        checkpoint = read_checkpoint(path)
+    except UserError as error:
+        if not str(error.__cause__).startswith('ultralytics.'):
+            raise
+        checkpoint = import_module('mine_mm.det.ultralytics_weights').convert(Path(path))
     version = stamp_of(checkpoint).get('format_version', FORMAT_VERSION)
     if version > FORMAT_VERSION:
         raise UserError(

@@ -14,6 +14,7 @@ from mine_mm.errors import UserError
 
 from .checkpoints import classes_of, open_checkpoint, stamp_of
 from .console import say
+from .fine_tuning import starting_checkpoint
 
 FIXED_FOR_A_RUN = (
     'train_cfg.max_epochs',
@@ -34,7 +35,8 @@ def _at(settings: Any, dotted: str) -> Any:
 
 def _class_change(config: Config, checkpoint: dict) -> str | None:
     before, now = list(classes_of(checkpoint)), list(_at(config, 'metainfo.classes') or ())
-    return f'learnt {before}, and the data has {now}' if before and now and before != now else None
+    learnt = before if len(before) <= 20 else f'{len(before)} classes'
+    return f'learnt {learnt}, and the data has {now}' if before and now and before != now else None
 
 
 def check_batch_size(config: Config) -> None:
@@ -78,15 +80,10 @@ def check_resumable(config: Config, path: Path) -> None:
             )
 
 
-def _starting_checkpoint(config: Config) -> dict:
-    start = config.get('load_from')
-    return open_checkpoint(start) if start and '://' not in start else dict(state_dict={})
-
-
 def check_starting_weights(config: Config) -> None:
-    checkpoint = _starting_checkpoint(config)
+    checkpoint = starting_checkpoint(config)
     if change := _class_change(config, checkpoint):
-        say(f'{config.load_from} {change}. YOLOv8 keeps what it knows of each name, in any order.')
+        say(f'{config.load_from} {change}. The model keeps what it knows of each name, in any order.')
     _check_frozen_enhancer(config, checkpoint)
 
 
@@ -107,4 +104,4 @@ class FrozenEnhancerCheckHook(Hook):
 
     def before_train(self, runner: Runner) -> None:
         if runner.iter == 0:
-            _check_frozen_enhancer(runner.cfg, _starting_checkpoint(runner.cfg))
+            _check_frozen_enhancer(runner.cfg, starting_checkpoint(runner.cfg))

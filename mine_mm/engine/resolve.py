@@ -15,6 +15,7 @@ from .checkpoints import open_checkpoint, replacing
 from .console import say
 from .data_source import DataSource, indexes, read_source
 from .enhancer_setting import adopt_enhancer_settings, expand_enhancer_setting
+from .fine_tuning import adopt_class_channels, adopt_threshold, starting_checkpoint
 from .fusion_setting import fusion_step, settle_fusion
 from .prefilter_settings import adopt_prefilters, expand_prefilter_settings
 from .preflight import check_batch_size, check_partial_labels
@@ -101,12 +102,14 @@ def bind_loop(
 def resolve_for_training(config: Config, splits_folder: Path) -> None:
     """Bind every loop to the data. A split that had to be made is recorded in `splits_folder`."""
     if config.model.get('enhancer'):
-        start = config.model.enhancer.get('checkpoint') or config.get('load_from')
-        if start and '://' not in start:
-            adopt_enhancer_settings(config, checkpoint := open_checkpoint(start))
+        file = config.model.enhancer.get('checkpoint') or config.get('load_from')
+        if file and '://' not in file:
+            adopt_enhancer_settings(config, checkpoint := open_checkpoint(file))
             adopt_prefilters(config, checkpoint, config)
     resolve_components(config)
     check_batch_size(config)
+    adopt_class_channels(config, start := starting_checkpoint(config))
+    adopt_threshold(config, start)
     if not names_data(config):
         _check_own_datasets(config)
         return

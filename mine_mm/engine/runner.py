@@ -16,8 +16,9 @@ from mine_mm.errors import UserError
 
 from .checkpoints import open_checkpoint
 from .console import say, showing_bars
+from .fine_tuning import with_classes
 from .processes import for_this_machine
-from .weights import load_what_fits, weights_under, with_classes
+from .weights import load_what_fits, weights_under
 
 # The toolboxes say these on runs in which nothing is wrong.
 IDLE_WARNINGS = (

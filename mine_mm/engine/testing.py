@@ -16,6 +16,7 @@ from .config_files import load_config
 from .console import say
 from .enhancer_setting import adopt_enhancer
 from .exported import as_checkpoint, use_exported_model
+from .fine_tuning import adopt_class_channels
 from .fusion_setting import adopt_fusion
 from .processes import from_main_process, joined
 from .resolve import names_data, resolve_components, source_of
@@ -84,6 +85,7 @@ def test(
     with joined(config, launcher), ExitStack() as stack:
         adopt_enhancer(config, checkpoint, overrides)
         adopt_fusion(config, checkpoint, overrides)
+        adopt_class_channels(config, checkpoint)
         resolve_components(config)
         config = Config(from_main_process(prepare), filename=config.filename)
         config.update(dict(work_dir=str(folder), load_from=str(checkpoint_path)))

@@ -14,6 +14,7 @@ from .config_files import load_config
 from .console import say
 from .data_source import absolute_paths
 from .enhancer_setting import adopt_enhancer_settings
+from .fine_tuning import adopt_class_channels
 from .prefilter_settings import adopt_prefilters
 from .preflight import check_resumable, check_starting_weights
 from .processes import from_main_process, joined
@@ -52,6 +53,7 @@ def train(
     def prepare() -> tuple[dict, Path]:
         own_run = bool(checkpoint and checkpoint.parent == folder)
         claimed = stack.enter_context(claim_work_dir(folder, may_renumber=not (named or resume), resuming=own_run))
+        start = config.get('load_from')
         if checkpoint:
             _continue_from(config, checkpoint)
         resolve_for_training(config, claimed / 'splits')
@@ -59,6 +61,7 @@ def train(
             check_resumable(config, checkpoint)
         else:
             check_starting_weights(config)
+        config.load_from = start
         write_config(config, claimed / 'config.py')
         return config.to_dict(), claimed
 
@@ -86,6 +89,8 @@ def _continue_from(config: Config, path: Path) -> None:
         adopt_enhancer_settings(config, checkpoint)
     earlier = stamp_of(checkpoint).get('config', {})
     adopt_prefilters(config, checkpoint, config)
+    adopt_class_channels(config, checkpoint)
+    config.load_from = str(path)  # the run's first weights may be gone
     if names_data(config) and 'data' in earlier:
         given = source_of(config).to_setting() if config.data.get('root') else dict(config.data)
         roots = absolute_paths(given.get('root') or earlier['data']['root'])

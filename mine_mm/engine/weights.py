@@ -1,12 +1,9 @@
 """Fitting a checkpoint's weights to a model."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import NamedTuple
 
-import torch
 from torch import Tensor, nn
-
-from .checkpoints import classes_of
 
 
 def weights_under(prefix: str, weights: Mapping[str, Tensor]) -> dict[str, Tensor]:
@@ -34,21 +31,6 @@ class Fit(NamedTuple):
             for title, keys in zip(titles, self, strict=True)
             if keys
         )
-
-
-def with_classes(checkpoint: Mapping, model: nn.Module, classes: Sequence[str]) -> dict[str, Tensor]:
-    """The checkpoint's weights, with a head's `class_outputs` in the order of `classes`. New ones stay as they are."""
-    weights, own = dict(checkpoint['state_dict']), model.state_dict()
-    learnt = [name.casefold() for name in classes_of(checkpoint)]
-    outputs = {layer for part in model.modules() for layer in getattr(part, 'class_outputs', ())}
-    layers = {name for name, part in model.named_modules() if part in outputs}
-    for key in (key for key in weights.keys() & own.keys() if key.rpartition('.')[0] in layers):
-        if weights[key].shape == (len(learnt), *own[key].shape[1:]) and len(own[key]) == len(classes):
-            rows = zip(map(str.casefold, classes), own[key].cpu(), strict=True)
-            weights[key] = torch.stack(
-                [weights[key][learnt.index(n)].to(row) if n in learnt else row for n, row in rows]
-            )
-    return weights
 
 
 def load_what_fits(model: nn.Module, weights: Mapping[str, Tensor]) -> Fit:

@@ -28,7 +28,7 @@ def metric_of(images, names, folder, **settings):
     metric = DetectionMetric(out_dir=str(folder), **settings)
     metric.dataset_meta = dict(classes=names)
     for true, crowd, found in images:
-        parts = dict(gt_instances=instances(true, 5), ignored_instances=instances(crowd, 5))
+        parts = dict(gt_instances=instances(true, 5), ignored_instances=instances(crowd, 5), ori_shape=(64, 64))
         metric.process(None, [dict(img_path=str(folder / 'image.png'), pred_instances=instances(found, 6), **parts)])
     return metric
 
@@ -90,7 +90,7 @@ HAND_WORKED = [  # in order of score: right, wrong, right, wrong, wrong; and one
     [(None, (0.5, 2 / 3, 2 / 3, 2 / 3, 0)), (0.8, (0.8, 1, 1 / 3, 0.5, 0)), (0.2, (0.2, 0.5, 2 / 3, 4 / 7, 0.5))],
 )
 def test_precision_recall_and_false_alarms_worked_by_hand(given, expected, tmp_path):
-    metrics = metric_of(HAND_WORKED, ('a',), tmp_path, threshold=given).evaluate(4)
+    metrics = metric_of(HAND_WORKED * 10, ('a',), tmp_path, threshold=given).evaluate(40)
     assert [metrics[key] for key in ('threshold', 'precision', 'recall', 'F1', 'false_alarm_rate')] == pytest.approx(
         expected
     )
@@ -120,3 +120,17 @@ def test_class_names_stay_text(tmp_path, capsys):
     cells = [line.split(' | ')[0] for line in (tmp_path / 'table.md').read_text(encoding='utf-8').splitlines()[2:5]]
     assert cells == [r'| \[red\]a\|b', r'| \$\\frac\$ \<b\>', '| 安全帽']
     assert tuple(report(tmp_path)) == names
+
+
+def test_a_class_that_an_image_does_not_label_raises_no_alarm_there(tmp_path):
+    unlabelled = [[0, 0, 64, 64, 1]]
+    images = [([[*A, 1]], [], [[*A, 1, 0.6]]), ([], unlabelled, [[*B, 1, 0.9]])]
+    metrics = metric_of(images, ('a', 'b'), tmp_path, threshold=0.5).evaluate(2)
+    assert (metrics['mAP50'], metrics['false_alarm_rate']) == (1, 0)
+
+
+@pytest.mark.parametrize(('count', 'threshold'), [(9, 0.4), (10, 0.0275)])
+def test_no_threshold_is_picked_on_too_few_images(tmp_path, count, threshold):
+    image = [[*A, 0], [*B, 0]], [], [[*A, 0, 0.0275], [*B, 0, 0.0275]]
+    metric = metric_of([image] * count, ('a',), tmp_path, fallback_threshold=0.4)
+    assert metric.evaluate(count)['threshold'] == pytest.approx(threshold)

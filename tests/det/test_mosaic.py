@@ -48,7 +48,10 @@ class TileCounts:
 
 
 def test_the_mosaic_ends_in_persistent_workers_too():
-    loader, counts = DataLoader(TileCounts(), num_workers=1, persistent_workers=True), []
+    loader, counts = (
+        DataLoader(TileCounts(), num_workers=1, persistent_workers=True, multiprocessing_context='fork'),
+        [],
+    )
     for epoch in range(4):
         CloseMosaicHook(last_epochs=2).before_train_epoch(
             SimpleNamespace(epoch=epoch, max_epochs=4, train_dataloader=loader)

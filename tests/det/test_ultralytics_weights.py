@@ -176,9 +176,10 @@ def test_code_in_the_file_is_not_run(save, tmp_path):
     assert not (tmp_path / 'marker').exists()
 
 
-def test_opening_it_unconverted_names_the_converter(save):
-    with pytest.raises(UserError, match='mine-mm convert'):
-        open_checkpoint(save(model=part('DetectionModel')))
+def test_it_opens_wherever_a_checkpoint_does(save):
+    model = mock_model()
+    weights = open_checkpoint(save(model=model))['state_dict']
+    assert weights['backbone.stem.conv.weight'].equal(model.model[0].conv.weight)
 
 
 def test_the_input_is_never_overwritten(save, tmp_path, capsys):

@@ -145,3 +145,32 @@ def test_flat_images_and_empty_labels_give_every_weight_a_finite_gradient(build_
         total.backward()
         assert total.isfinite()
         assert all(weight.grad.isfinite().all() for weight in model.parameters() if weight.requires_grad)
+
+
+def test_a_class_is_not_taught_as_absent_inside_its_ignored_box(make_samples):
+    logits = [torch.zeros(2, 2, size, size, requires_grad=True) for size in (8, 4, 2)]
+    sides = [torch.zeros(2, 64, size, size) for size in (8, 4, 2)]
+    true, ignored = (
+        [sample.gt_instances for sample in make_samples(rows, (64, 64))]
+        for rows in ([[], [(0, 0, 30, 30, 0)]], [[], [(32, 0, 64, 64, 1)]])
+    )
+    YOLOv8Head('n', 2).loss_by_feat(logits, sides, true, [{}] * 2, ignored)['loss_cls'].backward()
+    untaught = torch.zeros(2, 2, 8, 8, dtype=torch.bool)
+    untaught[1, 1, :, 4:] = True
+    assert (logits[0].grad == 0).equal(untaught)
+
+
+def test_a_box_between_the_points_is_learnt_with_a_least_side_and_a_negative_distance(make_samples):
+    head = YOLOv8Head('n', 1, least_distance=-1, train_cfg=dict(assigner=dict(type='YOLOv8Assigner', least_side=12)))
+    box = [13, 14, 19, 19]  # the points are at 12 and 20
+    truths = [sample.gt_instances for sample in make_samples([[(*box, 0)]], (32, 32))]
+    logits = [torch.zeros(1, 1, size, size, requires_grad=True) for size in (4, 2, 1)]
+    sides = [(-(torch.arange(16.0) - 2).abs() * 3).repeat(4).view(1, 64, 1, 1).repeat(1, 1, n, n) for n in (4, 2, 1)]
+    optimiser = torch.optim.Adam([*logits, *(each.requires_grad_() for each in sides)], 0.2)
+    for _ in range(150):
+        optimiser.zero_grad()
+        sum(head.loss_by_feat(logits, sides, truths, [{}]).values()).backward()
+        optimiser.step()
+    scores, side_logits, priors = head.flatten(logits, sides)
+    best = scores.argmax()
+    assert head.decode(side_logits[0, best], priors[best]).tolist() == pytest.approx(box, abs=0.5)

@@ -48,6 +48,7 @@ class YOLOv8Head(BaseDenseHead):
 
     Args:
         least_distance: The first of the 16. At -1 a point can place a box beside it, as a distant helmet needs.
+        class_channels: The least width of the class branch. By default it is the number of classes, up to 100.
     """
 
     def __init__(
@@ -59,12 +60,14 @@ class YOLOv8Head(BaseDenseHead):
         class_weight: float = 0.5,
         distribution_weight: float = 1.5,
         least_distance: float = 0,
+        class_channels: int | None = None,
         train_cfg: ConfigDict | None = None,
         test_cfg: ConfigDict | None = None,
         init_cfg: dict | None = None,
     ) -> None:
         super().__init__(init_cfg)
         self.num_classes = num_classes
+        self.class_channels = class_channels or min(num_classes, 100)
         self.box_weight = box_weight
         self.class_weight = class_weight
         self.distribution_weight = distribution_weight
@@ -86,14 +89,9 @@ class YOLOv8Head(BaseDenseHead):
         )
         self.bins = nn.Parameter(torch.arange(NUM_BINS, dtype=torch.float) + least_distance, requires_grad=False)
 
-    @property
-    def class_outputs(self) -> list[nn.Module]:
-        """The layers that have a row for each class."""
-        return [[*branch.children()][-1] for branch in self.class_branches]
-
     def hidden_widths(self, finest: int) -> tuple[int, int]:
         """Of the box branch and of the class branch, given the channels of the finest level."""
-        return max(finest // 4, 4 * NUM_BINS), max(finest, min(self.num_classes, 100))
+        return max(finest // 4, 4 * NUM_BINS), max(finest, self.class_channels)
 
     def box_layers(self, in_channels: int, hidden: int) -> list[nn.Module]:
         return [ConvBlock(in_channels, hidden, 3), ConvBlock(hidden, hidden, 3)]

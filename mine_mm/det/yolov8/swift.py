@@ -30,7 +30,7 @@ class SwiftHead(YOLOv8Head):
         super().__init__(scale, num_classes, **head)
 
     def hidden_widths(self, finest: int) -> tuple[int, int]:
-        return self.hidden_channels, max(self.hidden_channels, min(self.num_classes, 100))
+        return self.hidden_channels, max(self.hidden_channels, self.class_channels)
 
     def box_layers(self, in_channels: int, hidden: int) -> list[nn.Module]:
         return [ConvBlock(in_channels, hidden, 3)]

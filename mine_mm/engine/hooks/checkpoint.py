@@ -27,20 +27,29 @@ class LastAndBestHook(Hook):
             after each validation, with the threshold that was picked there.
         metric: What `best.pth` is best at on the validation split. By default, the first metric.
         rule: Which way it improves. By default, that follows from its name.
+        threshold: What a detector's checkpoint states until a validation gives another.
     """
 
     priority = 'VERY_LOW'
 
     def __init__(
-        self, *, interval: int = 1, metric: str | None = None, rule: Literal['greater', 'less'] | None = None
+        self,
+        *,
+        interval: int = 1,
+        metric: str | None = None,
+        rule: Literal['greater', 'less'] | None = None,
+        threshold: float | None = None,
     ) -> None:
         self.interval = interval
         self.metric = metric
         self.rule = rule
+        self.threshold = threshold
 
     def before_train(self, runner: Runner) -> None:
         self.by_epoch = isinstance(runner.train_loop, EpochBasedTrainLoop)
-        self.facts: dict[str, Any] = dict(trained_on=fingerprints_of(runner.train_dataloader.dataset))
+        self.facts: dict[str, Any] = dict(
+            trained_on=fingerprints_of(runner.train_dataloader.dataset), threshold=self.threshold
+        )
         if loader := getattr(runner.val_loop, 'dataloader', None):
             self.facts['picked_on'] = fingerprints_of(getattr(loader, 'dataset', None))
 
