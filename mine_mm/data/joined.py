@@ -73,7 +73,7 @@ def _renamed(record: Any, spelling: dict[str, str], missing: Collection[str]) ->
 
 
 def _repeated[Record](records: list[Record], times: float) -> list[Record]:
-    return [records[int(place / times)] for place in range(int(len(records) * times))]
+    return [each for place, each in enumerate(records) for _ in range(int((place + 1) * times) - int(place * times))]
 
 
 def _scored_elsewhere(parts: Sequence[DataIndex]) -> set[Path]:

@@ -28,7 +28,7 @@ def metric_of(images, names, folder, **settings):
     metric = DetectionMetric(out_dir=str(folder), **settings)
     metric.dataset_meta = dict(classes=names)
     for true, crowd, found in images:
-        parts = dict(gt_instances=instances(true, 5), ignored_instances=instances(crowd, 5), ori_shape=(64, 64))
+        parts = dict(gt_instances=instances(true, 5), ignored_instances=instances(crowd, 5), ori_shape=(900, 900))
         metric.process(None, [dict(img_path=str(folder / 'image.png'), pred_instances=instances(found, 6), **parts)])
     return metric
 
@@ -123,7 +123,7 @@ def test_class_names_stay_text(tmp_path, capsys):
 
 
 def test_a_class_that_an_image_does_not_label_raises_no_alarm_there(tmp_path):
-    unlabelled = [[0, 0, 64, 64, 1]]
+    unlabelled = [[0, 0, 900, 900, 1]]
     images = [([[*A, 1]], [], [[*A, 1, 0.6]]), ([], unlabelled, [[*B, 1, 0.9]])]
     metrics = metric_of(images, ('a', 'b'), tmp_path, threshold=0.5).evaluate(2)
     assert (metrics['mAP50'], metrics['false_alarm_rate']) == (1, 0)

@@ -25,7 +25,7 @@ def test_two_folders_train_resume_and_test(mine_mm, scenes, bolts, tiny, tmp_pat
     flags = ['--data', scenes, '--data', bolts, '--work-dir', run := tmp_path / 'run', *tiny]
     assert mine_mm('train', 'yolov8-swift_t_cpu', *flags, '--cfg-options', 'data.weights=[2,1]') == 0
     learnt = classes_of(open_checkpoint(run / 'last.pth'))
-    assert learnt == (*(scenes / 'classes.txt').read_text().split(), 'bolt')
+    assert learnt == (*(scenes / 'classes.txt').read_text().splitlines(), 'bolt')
     trained = (run / 'splits/2/train.txt').read_text().split()
     assert f'{2 * 8 + len(trained)} train' in capsys.readouterr().out
     assert Config.fromfile(run / 'config.py').data.train_list[1] == str(run / 'splits/2/train.txt')
