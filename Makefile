@@ -1,4 +1,8 @@
+# Any Python 3 will do: it only installs uv, which finds or downloads the one that .python-version names.
 PYTHON ?= python3
+UV = .venv-uv/bin/uv
+# As uv's --torch-backend. `auto` is the build for the NVIDIA driver, or for the CPU where there is none.
+TORCH ?= auto
 
 # TASK, DATA and EPOCHS reach the recipe through the environment, so neither make nor the shell interprets them.
 override TASK := $(value TASK)
@@ -10,7 +14,7 @@ export TASK DATA EPOCHS
 ONE_THREAD = OMP_NUM_THREADS=1
 IN_PARALLEL = -n 2 --dist loadfile
 
-.PHONY: install test demo lint test-classic
+.PHONY: install test demo lint
 
 install: .venv/.installed
 
@@ -26,25 +30,26 @@ lint: install
 	.venv/bin/mypy
 	.venv/bin/lint-imports
 
-# tests/classic exchanges checkpoints with the default stack, so this needs both.
-test-classic: install .venv-classic/.installed
-	$(ONE_THREAD) .venv-classic/bin/python -m pytest $(IN_PARALLEL)
+# pyenv's python3 refuses to start beside a .python-version that names a Python which it lacks.
+$(UV):
+	cd / && $(PYTHON) -m venv "$$OLDPWD/.venv-uv"
+	.venv-uv/bin/python -m pip install --quiet --disable-pip-version-check uv
 
-# The toolboxes install three OpenCV wheels over one another. The one that needs no libGL goes last.
-.venv/.installed: requirements.txt requirements-runtime.txt requirements-test.txt setup.py
-	@$(PYTHON) -c 'import sys; sys.exit(None if (3, 10) <= sys.version_info < (3, 12) else \
-		"The toolboxes need Python 3.10 or 3.11. Name one: make $(MAKECMDGOALS) PYTHON=python3.11")'
-	$(PYTHON) -m venv .venv
-	.venv/bin/python -m pip install -r requirements.txt -e .
-	.venv/bin/python -m pip install --force-reinstall --no-deps opencv-python-headless
+.venv/.python-version: .python-version | $(UV)
+	$(UV) venv --quiet --clear .venv
+	cp $< $@
+
+.venv/.installed: .venv/.python-version pyproject.toml setup.py | $(UV)
+	@echo "Installing torch from PyTorch's index."
+	@UV_HTTP_RETRIES=1 $(UV) pip install --python .venv --torch-backend $(TORCH) torch torchvision 2>.venv/torch.log \
+		|| echo "That index did not serve it (see .venv/torch.log), so torch comes with the other packages."
+	$(UV) pip install --quiet --python .venv --editable '.[lite]' --group dev
 	touch $@
 
-.venv-classic/conda-meta/history:
-	micromamba create -y -p ./.venv-classic --override-channels -c conda-forge 'mmcv=2.1.0=cpu*' torchvision pip
-
-.venv-classic/.installed: requirements-classic.txt requirements-runtime.txt requirements-test.txt setup.py \
-		| .venv-classic/conda-meta/history
-	.venv-classic/bin/python -m pip install -r requirements-classic.txt -e .
+# MMDeploy's SDK, for the test in which it reads an export. It has no wheel for a later Python or for NumPy 2.
+.venv-sdk/.installed: | $(UV)
+	$(UV) venv --quiet --clear --no-project --python 3.11 .venv-sdk
+	$(UV) pip install --quiet --python .venv-sdk mmdeploy-runtime==1.3.1 'numpy<2'
 	touch $@
 
 # The RTSP server that the tests and the benchmark of `mine-mm watch` start.

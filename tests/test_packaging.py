@@ -17,9 +17,9 @@ def checkout(tmp_path):
     """A copy of what a clone holds."""
     for name in ('mine_mm', 'configs', 'tools'):
         shutil.copytree(ROOT / name, tmp_path / 'clone' / name, ignore=shutil.ignore_patterns('__pycache__'))
-    names = 'setup.py', 'pyproject.toml', 'Makefile', 'README.md', 'model-index.yml'
-    for file in [*ROOT.glob('requirements*.txt'), *(ROOT / name for name in names)]:
-        shutil.copy(file, tmp_path / 'clone')
+    names = 'setup.py', 'pyproject.toml', 'Makefile', 'README.md', 'model-index.yml', '.python-version'
+    for name in names:
+        shutil.copy(ROOT / name, tmp_path / 'clone')
     return tmp_path / 'clone'
 
 
@@ -52,8 +52,30 @@ def test_a_wheel_carries_its_configs_and_leaves_mmcv_alone(checkout, tmp_path):
     )
 
     distribution = PathDistribution(next(site.glob('*.dist-info')))
-    assert [line for line in distribution.requires if 'mmcv' in line] == ['mmcv-lite==2.1.0; extra == "lite"']
+    assert [line for line in distribution.requires if 'mmcv' in line] == ['mmcv-lite==2.2.0; extra == "lite"']
     assert [(entry.name, entry.value) for entry in distribution.entry_points] == [('mine-mm', 'mine_mm.cli.main:main')]
+
+
+RECORDING_UV = """#!/bin/sh
+echo "$*" >> calls
+mkdir -p .venv
+case "$*" in *--torch-backend*) echo 'error: no answer' >&2; exit "$INDEX_CODE";; esac
+"""
+
+
+@pytest.mark.parametrize('index_answers', [True, False])
+def test_make_install_prefers_pytorchs_index_and_replaces_another_pythons_environment(checkout, index_answers):
+    (checkout / '.venv').mkdir()
+    (checkout / '.venv/.installed').touch()
+    (uv := checkout / '.venv-uv/bin/uv').parent.mkdir(parents=True)
+    uv.write_text(RECORDING_UV)
+    uv.chmod(0o755)
+    environment = dict(PATH=os.environ['PATH'], INDEX_CODE='0' if index_answers else '2')
+    said = output_of('make', 'install', cwd=checkout, env=environment, stderr=subprocess.STDOUT)
+    assert ('did not serve' in said) != index_answers and 'error' not in said
+    output_of('make', 'install', cwd=checkout, env=environment)  # has nothing left to do
+    fresh, torch, rest = (checkout / 'calls').read_text().splitlines()
+    assert '--clear' in fresh and '--torch-backend auto torch' in torch and '.[lite]' in rest
 
 
 ODD_PATH = '井下 "photos" it\'s $HOME $(shell touch marker) `touch marker`; #1 100% *'
@@ -70,7 +92,9 @@ ODD_PATH = '井下 "photos" it\'s $HOME $(shell touch marker) `touch marker`; #1
 def test_make_demo_passes_its_variables_as_text(checkout, variables, expected):
     (checkout / '.venv/bin').mkdir(parents=True)
     (checkout / '.venv/bin/python').symlink_to(sys.executable)
-    (checkout / '.venv/.installed').touch()
+    (checkout / '.venv-uv/bin').mkdir(parents=True)
+    for name in ('.venv-uv/bin/uv', '.venv/.python-version', '.venv/.installed'):
+        (checkout / name).touch()
     (checkout / 'tools/demo.py').write_text('import sys; print(ascii(sys.argv[1:]), end="")')
     environment = dict(PATH=os.environ['PATH'], PYTHONUTF8='1')
     assert output_of('make', 'demo', *variables, cwd=checkout, env=environment) == ascii(expected)
