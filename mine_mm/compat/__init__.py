@@ -2,7 +2,7 @@
 
 Every function here may be called any number of times.
 
-- ``apply()`` comes before any import of a toolbox. It imports torch, mmengine and mmcv, and no models.
+- ``apply()`` comes before any import of a toolbox. It imports their top modules, and no models.
 - ``apply_mmdet()`` is ``apply()`` plus the repairs inside mmdet. It imports ``mmdet.models``.
 - ``apply_mmagic()`` is ``apply()`` plus the repairs inside mmagic. It imports ``mmagic.models``.
 - ``apply_mmdeploy()`` is ``apply()`` plus the repairs inside MMDeploy. It imports ``mmdeploy``.

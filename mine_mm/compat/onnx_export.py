@@ -1,11 +1,8 @@
 """MMDeploy ends in ``TorchExportError``: it needs the tracing ONNX exporter, which is no longer torch's default."""
 
-import inspect
 from typing import Any
 
-import torch
-
-BY_TRACING: dict[str, Any] = dict(dynamo=False) if 'dynamo' in inspect.signature(torch.onnx.export).parameters else {}
+BY_TRACING: dict[str, Any] = dict(dynamo=False)
 
 
 def repair() -> None:

@@ -17,8 +17,7 @@ def needs_compiled_mmcv(operator: str) -> UserError:
     """Make the error for an operator that is not bridged."""
     return UserError(
         f'This model needs the mmcv operator {operator}, and the installed mmcv-lite has no compiled operators. '
-        'Choose a model without it, or use an environment with compiled mmcv: '
-        "micromamba create -n mmcv -c conda-forge 'mmcv=2.1.0=cpu*' torchvision pip (see docs/install.md)."
+        'Choose a model without it, or use an environment with compiled mmcv (see docs/install.md).'
     )
 
 

@@ -3,7 +3,6 @@
 import warnings
 
 MESSAGES = (
-    r'`?torch\.utils\._pytree\._register_pytree_node`? is deprecated',  # transformers and diffusers
     r'torch\.meshgrid: in an upcoming release',  # mmdet's prior generators
     r'DeprecationWarning: pretrained is a deprecated',  # mmsegmentation's own configs cause these four.
     r'``build_loss`` would be deprecated',
@@ -11,7 +10,6 @@ MESSAGES = (
     r'For binary segmentation, we suggest',
     r'`torch\.jit\.script` is deprecated',  # The rest come with importing mmagic's models.
     r'Importing from timm\.models\.\w+ is deprecated',
-    r'Overwriting tiny_vit_\w+ in registry',
     r'Glyph \d+ .* missing from',  # matplotlib, for each character of a name; `mine-mm check` names the font.
 )
 

@@ -11,11 +11,11 @@ from mine_mm import compat
 assert (compat.config_root() / '_base_').is_dir()
 assert not {'torch', 'mmengine', 'numpy'} & set(sys.modules)
 compat.apply()
-assert not {'mmdet', 'mmseg', 'mmagic', 'mmdeploy'} & set(sys.modules)
+assert not {'mmdet.models', 'mmseg.models', 'mmagic.models', 'mmdeploy'} & set(sys.modules)
 """
 
 
-def test_a_new_process_imports_no_toolbox_and_sees_no_warning():
+def test_a_new_process_imports_no_models_and_sees_no_warning():
     result = subprocess.run([sys.executable, '-c', SCRIPT], capture_output=True, text=True)
     assert (result.returncode, result.stderr) == (0, '')
 

@@ -1,9 +1,11 @@
+import sys
+
 import mmcv.ops
 import pytest
 import torch
 from mmengine.utils.dl_utils import mmcv_full_available
 
-from mine_mm.compat.mmcv_ext import is_compiled
+from mine_mm.compat.mmcv_ext import MODULE, is_compiled, repair
 from mine_mm.errors import UserError
 
 bridged_only = pytest.mark.skipif(is_compiled(), reason='mmcv is compiled')
@@ -11,6 +13,14 @@ bridged_only = pytest.mark.skipif(is_compiled(), reason='mmcv is compiled')
 
 def test_mmengine_is_not_misled():
     assert mmcv_full_available() == is_compiled()
+
+
+def test_an_extension_that_mmcv_has_is_not_bridged(monkeypatch, tmp_path):
+    (tmp_path / '_ext.py').touch()
+    monkeypatch.setattr(mmcv, '__path__', [str(tmp_path)])
+    monkeypatch.delitem(sys.modules, MODULE)
+    repair()
+    assert MODULE not in sys.modules and is_compiled()
 
 
 @bridged_only

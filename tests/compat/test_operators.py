@@ -1,10 +1,13 @@
-"""The bridged operators, called as mmdet calls them, against their definitions written as loops."""
+"""The bridged operators, called as mmdet calls them, against the compiled ones and their definitions as loops."""
 
 import math
+import runpy
 import sys
 from itertools import product
+from pathlib import Path
 
 import mmcv.ops
+import numpy as np
 import pytest
 import torch
 
@@ -17,6 +20,14 @@ def bridged(monkeypatch):
     torch.manual_seed(0)
     for name in ('nms', 'roi_align', 'focal_loss'):
         monkeypatch.setattr(sys.modules[f'mmcv.ops.{name}'], 'ext_module', operators)
+
+
+def test_they_give_what_the_compiled_operators_gave():
+    cases = runpy.run_path(str(Path(__file__).with_name('operator_cases.py')))
+    with np.load(Path(__file__).with_name('compiled_operators.npz')) as file:
+        recorded = {name: torch.from_numpy(array) for name, array in file.items()}
+    inputs = {name: recorded.pop(name) for name in cases['random_inputs']()}
+    torch.testing.assert_close(cases['results_of'](inputs), recorded)
 
 
 def naive_nms(boxes, scores, threshold, offset):
