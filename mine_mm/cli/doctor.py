@@ -10,7 +10,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from mine_mm.doctor import diagnosis
+    from mine_mm.doctor import diagnosis, fixes
 
     versions = diagnosis.installed_versions()
     print(f'Python {platform.python_version()} on {platform.platform()}, at {sys.executable}')
@@ -21,7 +21,7 @@ def run(args: argparse.Namespace) -> int:
     for name, works, text in diagnosis.run_probes():
         print(f'  {name:18} {text if works else "FAILS"}', flush=True)
         if not works:
-            causes.setdefault(diagnosis.fix_for(text), ' '.join(text.split())[:300])
+            causes.setdefault(fixes.fix_for(text), ' '.join(text.split())[:300])
     for fault in diagnosis.version_faults(versions):
         causes.setdefault(fault.fix, fault.cause)
 

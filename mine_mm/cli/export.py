@@ -1,8 +1,10 @@
 """`mine-mm export` and `tools/deploy.py`."""
 
 import argparse
+from importlib.util import find_spec
 from pathlib import Path
 
+from mine_mm.doctor.fixes import ADD_MMDEPLOY
 from mine_mm.errors import UserError
 
 from . import options
@@ -32,6 +34,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     if (path := args.model).is_dir():
         raise UserError(f'{path} is a folder. Name a checkpoint, such as best.pth.')
+    if not find_spec('mmdeploy'):
+        raise UserError(f'Export needs MMDeploy, which has wheels for Linux and Windows on x86-64. {ADD_MMDEPLOY}')
 
     from mine_mm.deploy.exporting import export
     from mine_mm.engine.checkpoint_model import CheckpointModel

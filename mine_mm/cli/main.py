@@ -44,7 +44,7 @@ def guarded(action: Callable[[], int]) -> int:
     except UserError as error:
         message = str(error)
     except ImportError as error:
-        from mine_mm.doctor.diagnosis import fix_for
+        from mine_mm.doctor.fixes import fix_for
 
         message = f'The install is not whole: {error}. {fix_for(str(error))} `mine-mm doctor` checks the rest.'
     except MemoryError:

@@ -12,31 +12,13 @@ from typing import NamedTuple
 
 from mine_mm import compat
 
+from .fixes import FULL_INSTALL
 from .probes import PROBES
 
 SHOWN = (
     *('mine-mm', 'torch', 'torchvision', 'numpy', 'mmengine', 'mmcv', 'mmcv-lite', 'mmdet', 'mmsegmentation'),
     *('mmagic', 'mmdeploy', 'onnxruntime', 'openvino'),
 )
-FULL_INSTALL = 'In a clone, run `pip install ".[lite]"`; beside a compiled mmcv, `pip install .`.'
-FIXES = {  # the first pattern that a probe's error matches
-    r'libGL|libglib|libgthread|libxcb|\bcv2\b': 'Run `pip install --force-reinstall --no-deps opencv-python-headless`.',
-    r'NumPy 1\.x|Numpy is not available|multiarray|dtype size changed': 'Run `pip install "numpy<2"`.',
-    r"named '(av|PIL|rich|yaml)'": 'Run `pip install av Pillow rich PyYAML`.',
-    r'pkg_resources': 'Run `pip install "setuptools<80"`.',
-    r'ftfy|\bregex\b': 'Run `pip install ftfy regex`.',
-    r'diffusers|huggingface_hub|transformers': (
-        'Run `pip install diffusers==0.24.0 transformers==4.36.2 "huggingface_hub<0.26"`.'
-    ),
-    r'mediapipe': 'Run `pip install mediapipe==0.10.9`.',
-    r'albumentations': 'Run `pip install "albumentations<1.4"`.',
-    r'torchvision::|torchvision\.ops': 'torch and torchvision are of different builds. Install both in one command.',
-    r'mmcv[/\\.]_ext|undefined symbol': (
-        'mmcv was compiled for another torch. Run `pip uninstall mmcv`, then `pip install mmcv-lite==2.1.0`.'
-    ),
-    r'mmcv|MMCV': 'Run `pip uninstall mmcv mmcv-lite`, then `pip install mmcv-lite==2.1.0`; or install compiled 2.1.0.',
-    r'': FULL_INSTALL,
-}
 
 
 class Fault(NamedTuple):
@@ -54,17 +36,15 @@ def _normalised(name: str) -> str:
 
 
 def version_faults(versions: Mapping[str, str]) -> Iterator[Fault]:
-    yield Fault('mmagic needs mediapipe 0.10.9, which this Python cannot install', 'Use Python 3.10 or 3.11.')
     if {'mmcv', 'mmcv-lite'} <= versions.keys():
         yield Fault('mmcv and mmcv-lite are installed over one another', 'Uninstall both, and install one again.')
-    if 'mmdeploy-runtime' in versions and not versions.get('numpy', '1').startswith('1'):
-        yield Fault("MMDeploy's SDK gives wrong results under NumPy 2", 'Run `pip install "numpy<2"`.')
     if not {'mine-mm', 'packaging'} <= versions.keys():
         return
     from packaging.requirements import Requirement
 
     wanted = [each for each in map(Requirement, metadata.requires('mine_mm') or ()) if not each.marker]
-    if missing := [each.name for each in wanted if _normalised(each.name) not in versions]:
+    needed = [each.name for each in wanted if 'opencv' not in each.name]  # any of its wheels that imports will do
+    if missing := [name for name in needed if _normalised(name) not in versions]:
         yield Fault(f'Not installed: {", ".join(missing)}', FULL_INSTALL)
     for each in wanted:
         if (version := versions.get(_normalised(each.name))) and not each.specifier.contains(version, prereleases=True):
@@ -82,10 +62,6 @@ def run_probes() -> Iterator[tuple[str, bool, str]]:
                 yield left.pop(0), works, text
         if left:
             yield left.pop(0), False, f'It crashed Python, with the exit code {process.returncode}'
-
-
-def fix_for(error: str) -> str:
-    return next(fix for pattern, fix in FIXES.items() if re.search(pattern, error))
 
 
 def repaired_faults() -> Iterator[str]:

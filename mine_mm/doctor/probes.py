@@ -5,6 +5,9 @@ import json
 import os
 import sys
 from collections.abc import Callable
+from importlib.util import find_spec
+
+from .fixes import ADD_MMDEPLOY
 
 
 def _opencv() -> str:
@@ -39,6 +42,16 @@ def _inherited_config() -> str:
     return 'loads'
 
 
+def _export() -> str:
+    if not find_spec('mmdeploy'):
+        return f'needs MMDeploy, which nothing else does. {ADD_MMDEPLOY}'
+    importlib.import_module('mine_mm.deploy')
+    from mmdeploy.core.rewriters.rewriter_utils import import_function
+
+    import_function('mine_mm.det.yolov8.head.YOLOv8Head.predict_by_feat')
+    return 'imports, and MMDeploy finds what it rewrites'
+
+
 def _importing(*modules: str) -> Callable[[], str]:
     def probe() -> str:
         for module in modules:
@@ -59,7 +72,7 @@ PROBES: dict[str, Callable[[], str]] = {
     'Segmentation': _importing('mine_mm.seg', 'mmseg.models'),
     'Enhancement': _importing('mine_mm.magic', 'mmagic.apis'),
     'An mmdet:: config': _inherited_config,
-    'Export': _importing('mine_mm.deploy'),
+    'Export': _export,
 }
 
 if __name__ == '__main__':

@@ -4,7 +4,9 @@ import sys
 
 import pytest
 
-from mine_mm.doctor.diagnosis import fix_for, installed_versions, version_faults
+from mine_mm.doctor.diagnosis import installed_versions, version_faults
+from mine_mm.doctor.fixes import fix_for
+from mine_mm.doctor.probes import PROBES
 
 
 def run(*words, broken=None, folder=None):
@@ -24,6 +26,8 @@ def test_a_sound_install_has_no_faults_and_its_operators_are_named():
     for symptom in (
         'mmcv._ext',
         'bool8',
+        'find_loader',
+        'skips every rewrite',
         'TorchExportError',
         'Weights only load failed',
         'loss_cls',
@@ -36,24 +40,19 @@ def test_it_outlives_a_torch_that_crashes_and_a_server_without_libgl(tmp_path):
     broken = dict(torch='import os; os._exit(139)', cv2='raise ImportError("libGL.so.1: cannot open shared object")')
     result = run('doctor', broken=broken, folder=tmp_path)
     assert (result.returncode, result.stderr) == (1, '')
-    assert 'opencv-python-headless' in result.stdout and 'exit code 139' in result.stdout
+    assert 'python-headless' in result.stdout and 'exit code 139' in result.stdout
     other = run('predict', 'workers', 'a.jpg', broken=broken, folder=tmp_path)
-    assert other.stderr.count('\n') == 1 and 'libGL' in other.stderr and 'opencv-python-headless' in other.stderr
+    assert other.stderr.count('\n') == 1 and 'libGL' in other.stderr and 'python-headless' in other.stderr
 
 
 @pytest.mark.parametrize(
     ('error', 'fix'),
     [
-        ("No module named 'pkg_resources'", 'setuptools<80'),
-        ("No module named 'ftfy'", 'pip install ftfy'),
-        ("No module named 'albumentations'", 'albumentations<1.4'),
-        ("cannot import name 'cached_download' from 'huggingface_hub'", 'huggingface_hub<0.26'),
-        ("No module named 'diffusers.models.unet_2d_condition'", 'diffusers==0.24.0'),
-        ("module 'mediapipe' has no attribute 'solutions'", 'mediapipe==0.10.9'),
-        ('MMCV==2.2.0 is used but incompatible', 'mmcv-lite==2.1.0'),
-        ("No module named 'mmcv'", 'mmcv-lite==2.1.0'),
-        ('mmcv/_ext.cpython-310.so: undefined symbol: _ZN2at', 'another torch'),
-        ('RuntimeError: Numpy is not available', 'numpy<2'),
+        ("No module named 'mmdeploy'", '--no-deps mmdeploy'),
+        ("No module named 'av'", 'pip install av'),
+        ('MMCV==2.3.0 is used but incompatible', 'mmcv-lite==2.2.0'),
+        ("No module named 'mmcv'", 'mmcv-lite==2.2.0'),
+        ('mmcv/_ext.cpython-314.so: undefined symbol: _ZN2at', 'another torch'),
         ("No module named 'torch'", '.[lite]'),
     ],
 )
@@ -62,6 +61,14 @@ def test_each_known_error_has_its_fix(error, fix):
 
 
 def test_wrong_versions_are_named():
-    wrong = {'mmcv': '2.1.0', 'mmcv-lite': '2.1.0', 'setuptools': '81.0', 'diffusers': '0.30.0'}
-    said = ' '.join(text for fault in version_faults(installed_versions() | wrong) for text in fault)
-    assert all(text in said for text in ('over one another', 'setuptools<80', 'diffusers==0.24.0'))
+    wrong = {'mmcv': '2.2.0', 'mmcv-lite': '2.2.0', 'mmdet': '3.2.0', 'numpy': '1.26.4'}
+    versions = {name: version for name, version in (installed_versions() | wrong).items() if name != 'ftfy'}
+    said = ' '.join(text for fault in version_faults(versions) for text in fault)
+    assert all(text in said for text in ('over one another', 'mmdet==3.3.0', 'numpy>=2', 'Not installed: ftfy'))
+
+
+def test_without_mmdeploy_export_names_the_command_and_the_doctor_sees_no_fault(mine_mm, monkeypatch, capsys, tmp_path):
+    monkeypatch.setitem(sys.modules, 'mmdeploy', None)
+    assert mine_mm('export', 'workers', '--out', tmp_path) == 1
+    assert 'pip install --no-deps mmdeploy' in capsys.readouterr().err
+    assert 'pip install --no-deps mmdeploy' in PROBES['Export']()
