@@ -42,7 +42,7 @@ def plot_confusion(path: Path, pairs: Sequence[tuple[int, ...]], names: Sequence
         if len(names) <= MOST_NAMED_CLASSES:
             axes.set_xticks(range(len(ticks)), ticks, rotation=45, ha='right')
             axes.set_yticks(range(len(ticks)), ticks)
-            for row, column in zip(*counts.nonzero(), strict=True):
+            for row, column in np.argwhere(counts).tolist():
                 colour = 'white' if shares[row, column] > 0.5 else 'black'
                 axes.text(column, row, str(counts[row, column]), ha='center', va='center', color=colour)
         figure.savefig(path, dpi=110)

@@ -101,6 +101,7 @@ def test_its_own_loss_joins_the_hosts(build_model, make_samples):
 def test_the_pipeline_traces_and_follows_other_padding(build_model):
     model = build_model('lienet_yolov8-hfe_n_cpu').eval()
     model.forward = model.extract_feat
-    traced, other = torch.jit.trace(model, torch.rand(1, 3, 64, 64), check_trace=False), torch.rand(1, 3, 64, 64)
+    traced = torch.jit._trace.trace(model, torch.rand(1, 3, 64, 64), check_trace=False)
+    other = torch.rand(1, 3, 64, 64)
     other[:, :, 40:] = 114 / 255
     torch.testing.assert_close(traced(other), model.extract_feat(other))

@@ -31,7 +31,7 @@ def _view(rng: np.random.Generator, pair: Sequence[np.ndarray]) -> list[np.ndarr
     (left, top), gain = rng.integers(size - extent + 1), rng.choice([1, rng.uniform(0.5, 1.15)])
     crops = (picture[top : top + extent[1], left : left + extent[0]] for picture in pair)
     return [
-        cv2.convertScaleAbs(cv2.resize(crop, (WIDTH, HEIGHT), interpolation=cv2.INTER_AREA), alpha=gain)
+        cv2.convertScaleAbs(cv2.resize(crop, (WIDTH, HEIGHT), interpolation=cv2.INTER_AREA), alpha=float(gain))
         for crop in crops
     ]
 

@@ -107,7 +107,7 @@ def with_passer_by(rng: np.random.Generator, material: Material, frames: Frames)
     tall = int(size[1] * np.exp(rng.uniform(np.log(0.15), np.log(1.3))))
     wide = max(int(tall * rng.uniform(0.35, 0.8)), 4)
     skin = cv2.resize(_pick(rng, material.people), (wide, tall))
-    skin = cv2.addWeighted(skin, share := rng.choice([1, 1, 1, 0.2]), skin, 0, (1 - share) * rng.uniform(0, 255))
+    skin = cv2.addWeighted(skin, share := float(rng.choice([1, 1, 1, 0.2])), skin, 0, (1 - share) * rng.uniform(0, 255))
     place, pace = rng.uniform(0.1, 0.9, 2) * size, rng.normal(0, (0.25, 0.05)) * tall * rng.choice([0.05, 0.3, 1])
     swing, shadow, has_lamp = rng.uniform(0.02, 0.15), rng.choice([0, 0.25, 0.45]), rng.uniform() < 0.2
     lean, result = rng.uniform(-1.5, 1.5), []
@@ -163,7 +163,7 @@ def _unrest(rng: np.random.Generator, size: tuple[int, int]) -> Iterator[np.ndar
     while True:
         fine = blotch * rng.standard_normal((size[1] // block, size[0] // block), np.float32)
         broad = cv2.resize(waver * rng.standard_normal(rng.integers(2, 6, 2)), size, interpolation=cv2.INTER_CUBIC)
-        unrest = (cv2.resize(fine, size, interpolation=smoothing) + broad).astype(np.float32)
+        unrest = (cv2.resize(fine, size, interpolation=int(smoothing)) + broad).astype(np.float32)
         yield from [unrest[..., None]] * rng.integers(1, 4)  # a codec keeps its error until the next key frame
 
 
