@@ -1,7 +1,6 @@
 """Reading a checkpoint as data, the same way on every torch.
 
-``torch.load`` either runs any code that a file names, or refuses mmengine's logs and NumPy's arrays. Before torch 2.6
-even its ``weights_only`` mode can run code.
+``torch.load`` either runs any code that a file names, or refuses mmengine's logs and NumPy's arrays.
 """
 
 import io
@@ -22,7 +21,7 @@ LEGACY_START = pickle.dumps(torch.serialization.MAGIC_NUMBER, protocol=2)
 
 
 class _Archive(torch._C.PyTorchFileReader):
-    """Torch 2.1 believes the size that a pickle claims for a tensor, and would reach past the end of its bytes."""
+    """Not every torch checks the size that a pickle claims for a tensor, which could reach past its bytes."""
 
     def get_storage_from_record(self, name: str, size: int, kind: Any) -> Any:
         if not 0 <= size <= len(self.get_record(name)):

@@ -8,8 +8,7 @@ MESSAGES = (
     r'``build_loss`` would be deprecated',
     r'Default ``avg_non_ignore`` is False',
     r'For binary segmentation, we suggest',
-    r'`torch\.jit\.script` is deprecated',  # The rest come with importing mmagic's models.
-    r'Importing from timm\.models\.\w+ is deprecated',
+    r'Importing from timm\.models\.\w+ is deprecated',  # mmagic's models
     r'Glyph \d+ .* missing from',  # matplotlib, for each character of a name; `mine-mm check` names the font.
 )
 

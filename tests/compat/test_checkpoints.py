@@ -133,7 +133,7 @@ def test_the_tar_format_is_refused(tmp_path, payload):
 
 @pytest.mark.filterwarnings('ignore:.*torch.jit')
 def test_torchscript_is_refused(tmp_path):
-    torch.jit.trace(torch.nn.Linear(1, 1), torch.ones(1)).save(str(tmp_path / 'model.pth'))
+    torch.jit._trace.trace(torch.nn.Linear(1, 1), torch.ones(1)).save(str(tmp_path / 'model.pth'))
     with pytest.raises(UserError, match=r'__torch__.*could run code'):
         read_checkpoint(tmp_path / 'model.pth')
 

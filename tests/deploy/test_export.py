@@ -2,7 +2,7 @@ import json
 import shutil
 import subprocess
 import sys
-from importlib.util import find_spec
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -39,8 +39,6 @@ def exported(mine_mm, checkpoints, tmp_path_factory):
 
     def export(key):
         name, backend, flags = EXPORTS[key]
-        if not find_spec(backend):
-            pytest.skip(f'{backend} is not installed')
         flags = [*flags, *(['--enhancer', checkpoints['enhancer']] if name == 'coal' else [])]
         if not (parent / key).exists():
             assert mine_mm('export', checkpoints[name], '--backend', backend, '--out', parent / key, *flags) == 0
@@ -176,18 +174,29 @@ def test_mmdeploys_own_torch2onnx_takes_our_configs(checkpoints, stage_two, phot
     np.testing.assert_allclose(theirs.pred_instances.scores[:3], ours.scores[:3], atol=1e-4)
 
 
-@pytest.mark.skipif(not find_spec('mmdeploy_runtime') or np.__version__ >= '2', reason='the SDK needs NumPy 1')
-def test_mmdeploys_sdk_matches_the_checkpoints(exported, checkpoints, photo):
-    from mmdeploy_runtime import Detector, Segmentor
+SDK_PYTHON = Path(__file__).parents[2] / '.venv-sdk/bin/python'
+SDK_SCRIPT = """
+import sys
+import numpy as np
+from mmdeploy_runtime import Detector, Segmentor
+found, labels, _ = Detector(sys.argv[1], 'cpu')(np.load('photo.npy'))
+np.savez('results', found, labels, Segmentor(sys.argv[2], 'cpu')(np.load('equalised.npy')))
+"""
 
+
+@pytest.mark.skipif(not SDK_PYTHON.exists(), reason="needs MMDeploy's SDK: run `make .venv-sdk/.installed`")
+def test_mmdeploys_sdk_matches_the_checkpoints(exported, checkpoints, photo, tmp_path):
     from mine_mm.imaging.clahe import equalise
 
-    found, labels, _ = Detector(str(exported('workers')), 'cpu')(photo)
+    np.save(tmp_path / 'photo', photo)
+    np.save(tmp_path / 'equalised', equalise(photo, tiles=4))
+    subprocess.run([SDK_PYTHON, '-c', SDK_SCRIPT, exported('workers'), exported('coal')], cwd=tmp_path, check=True)
+    with np.load(tmp_path / 'results.npz') as results:
+        found, labels, logits = results.values()
     (ours,) = Inferencer(checkpoints['workers'], score_thr=0)(photo)
     np.testing.assert_allclose(found[:3], np.c_[ours.boxes, ours.scores][:3], atol=1.01, rtol=0)
     np.testing.assert_allclose(found[:3, 4], ours.scores[:3], atol=1e-3)
     np.testing.assert_array_equal(labels[:3], ours.labels[:3])
-    logits = Segmentor(str(exported('coal')), 'cpu')(equalise(photo, tiles=4))
     (ours,) = Inferencer(checkpoints['coal'], enhancer=checkpoints['enhancer'])(photo)
     assert (logits.argmax(0) == ours.mask).mean() > 0.995
 
