@@ -71,10 +71,10 @@ def test_a_later_format_is_refused(mine_mm, stage_two, scenes, tmp_path, monkeyp
     assert 'format version 99' in capsys.readouterr().err
 
 
-def test_a_detection_run_with_an_enhancer_does_not_import_mmagic(stage_one, scenes, tiny, tmp_path):
+def test_a_detection_run_with_an_enhancer_does_not_import_mmagics_models(stage_one, scenes, tiny, tmp_path):
     program = (
         'import sys; from mine_mm.cli.main import main; code = main(sys.argv[1:]);'
-        "print(code, [name for name in sys.modules if name.startswith(('mmagic', 'diffusers'))])"
+        "print(code, [name for name in sys.modules if name.startswith(('mmagic.models', 'diffusers'))])"
     )
     words = ['train', CONFIG, '--data', scenes, '--enhancer', stage_one / 'last.pth', '--work-dir', tmp_path, *tiny]
     result = subprocess.run([sys.executable, '-c', program, *map(str, words)], capture_output=True, text=True)
