@@ -6,13 +6,15 @@ from typing import Any
 from mmengine.config import Config
 from mmengine.dist import get_world_size
 from mmengine.hooks import Hook
-from mmengine.registry import HOOKS
+from mmengine.registry import HOOKS, MODELS
 from mmengine.runner import Runner
 
+from mine_mm.data.records import DataIndex
 from mine_mm.errors import UserError
 
 from .checkpoints import classes_of, open_checkpoint, stamp_of
 from .console import say
+from .fine_tuning import starting_checkpoint
 
 FIXED_FOR_A_RUN = (
     'train_cfg.max_epochs',
@@ -33,7 +35,8 @@ def _at(settings: Any, dotted: str) -> Any:
 
 def _class_change(config: Config, checkpoint: dict) -> str | None:
     before, now = list(classes_of(checkpoint)), list(_at(config, 'metainfo.classes') or ())
-    return f'learnt {before}, and the data has {now}' if before and now and before != now else None
+    learnt = before if len(before) <= 20 else f'{len(before)} classes'
+    return f'learnt {learnt}, and the data has {now}' if before and now and before != now else None
 
 
 def check_batch_size(config: Config) -> None:
@@ -46,6 +49,20 @@ def check_batch_size(config: Config) -> None:
         raise UserError(
             f'{head["type"]} cannot train on a batch of one: it pools each map to one value, which its batch norm '
             'cannot normalise. Use --batch-size 2 or more, with a smaller --image-size if memory is short.'
+        )
+
+
+def check_partial_labels(config: Config, index: DataIndex) -> None:
+    """mmdet's own heads would teach a class as absent wherever a folder does not label it."""
+    names = set(map(str.casefold, index.classes))
+    if all(names <= set(map(str.casefold, part.classes)) for part in getattr(index, 'parts', ())):
+        return
+    with MODELS.switch_scope_and_registry(config.default_scope) as registry:
+        head = registry.get(_at(config.model, 'bbox_head.type') or '')
+    if not hasattr(head, 'loss_by_objects'):
+        raise UserError(
+            "The folders label different classes, and only YOLOv8's heads can leave a class untaught in some images. "
+            'Use a YOLOv8 config, or name with --classes those that every folder labels.'
         )
 
 
@@ -63,15 +80,10 @@ def check_resumable(config: Config, path: Path) -> None:
             )
 
 
-def _starting_checkpoint(config: Config) -> dict:
-    start = config.get('load_from')
-    return open_checkpoint(start) if start and '://' not in start else dict(state_dict={})
-
-
 def check_starting_weights(config: Config) -> None:
-    checkpoint = _starting_checkpoint(config)
+    checkpoint = starting_checkpoint(config)
     if change := _class_change(config, checkpoint):
-        say(f'{config.load_from} {change}. YOLOv8 keeps what it knows of each name, in any order.')
+        say(f'{config.load_from} {change}. The model keeps what it knows of each name, in any order.')
     _check_frozen_enhancer(config, checkpoint)
 
 
@@ -92,4 +104,4 @@ class FrozenEnhancerCheckHook(Hook):
 
     def before_train(self, runner: Runner) -> None:
         if runner.iter == 0:
-            _check_frozen_enhancer(runner.cfg, _starting_checkpoint(runner.cfg))
+            _check_frozen_enhancer(runner.cfg, starting_checkpoint(runner.cfg))

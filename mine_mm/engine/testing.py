@@ -16,6 +16,7 @@ from .config_files import load_config
 from .console import say
 from .enhancer_setting import adopt_enhancer
 from .exported import as_checkpoint, use_exported_model
+from .fine_tuning import adopt_class_channels
 from .fusion_setting import adopt_fusion
 from .processes import from_main_process, joined
 from .resolve import names_data, resolve_components, source_of
@@ -68,7 +69,8 @@ def test(
     config.update(dict(val_evaluator=None, optim_wrapper=None, param_scheduler=None, resume=False))
 
     if names_data(config) and not work_dir:
-        keep_out_of_data(folder, Path(source_of(config).root))
+        for part in source_of(config).parts:
+            keep_out_of_data(folder, Path(part.root))
 
     def prepare() -> dict:
         stack.enter_context(holding(folder))
@@ -83,6 +85,7 @@ def test(
     with joined(config, launcher), ExitStack() as stack:
         adopt_enhancer(config, checkpoint, overrides)
         adopt_fusion(config, checkpoint, overrides)
+        adopt_class_channels(config, checkpoint)
         resolve_components(config)
         config = Config(from_main_process(prepare), filename=config.filename)
         config.update(dict(work_dir=str(folder), load_from=str(checkpoint_path)))
