@@ -30,6 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         '--every', type=options.seconds, default=1, metavar='SECONDS', help='how often to look at a video (default: 1)'
     )
+    parser.add_argument('--keep-repeats', action='store_true', help='label near-repeats too, up to --count frames')
     parser.add_argument('--classes', nargs='+', metavar='NAME', help="label only these of the model's classes")
     parser.add_argument('--score-thr', type=float, metavar='S', help="the cut for detections (default: the model's)")
     parser.add_argument(
@@ -66,13 +67,14 @@ def run(args: argparse.Namespace) -> int:
     with holding(out), tempfile.TemporaryDirectory(prefix='.picks-', dir=out) as spool:
         folder = LabelFolder(out, args.format, labeller)
         with counting('Picking') as (_, tick):
-            picker = Picker[Pick](args.count, sketches_of(list_folder(out).images, tell))
+            earlier = sketches_of(list_folder(out).images, tell)
+            picker = Picker[Pick](args.count, earlier, keep_repeats=args.keep_repeats)
             pictures = pictures_in(files, args.every, labeller.model.description.fusion, tell)
             seen = pick_frames(pictures, picker, Path(spool), lambda: tick(None))
         picks = picker.items
         with counting('Labelling') as (_, tick):
             objects = folder.add(picks, lambda: tick(len(picks)))
-    print(f'Looked at {seen:,} frame(s), of which {picker.repeats:,} nearly repeat another.')
+    print(f'Looked at {seen:,} frame(s), and dropped {picker.repeats:,} as near-repeats.')
     print(f'Added {len(picks):,} frame(s) with {objects:,} model-labelled object(s) to {out}, as {folder.format}.')
     return 1 if problems else 0
 

@@ -12,7 +12,7 @@ from mine_mm.data.labels.discovery import open_data
 from mine_mm.data.labels.matching import match_images
 from mine_mm.data.listing import Listing, existing, list_folder
 from mine_mm.data.lookup import stem_of
-from mine_mm.data.masks.agreement import hold_against_shapes
+from mine_mm.data.masks.agreement import hold_against_outlines, hold_against_shapes, outlines_beside
 from mine_mm.data.masks.files import split_masks, untagged
 from mine_mm.data.masks.from_outlines import index_outlines
 from mine_mm.data.masks.legend import settle_legend
@@ -88,6 +88,11 @@ def index_masks(
                 facts[each.file] = inspect_mask(each.file)
                 each.stated_size = facts[each.file].size
     shown = hold_against_shapes(listing, labels, facts, progress)
+    if facts and not shown and (beside := outlines_beside(listing, progress)):
+        if (agreed := hold_against_outlines(listing, labels, facts, beside[1], progress)) is None:
+            beside[0].report.notes.append('Masks and polygons disagree on the classes, so the polygons are read.')
+            return index_outlines(*beside, classes, split_lists, seed, progress)
+        shown = agreed
     drawn = settle_classes(labels, None, listing.root)
     legend, own_colours = settle_legend(listing, facts, drawn, classes, shown)
     if len(legend.classes) < 2 and not (report.problems or any(each.problems for each in labels)):

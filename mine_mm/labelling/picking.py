@@ -29,10 +29,11 @@ class Picker[Item]:
     """Holds up to `count` items, of which none nearly repeats another or one of the sketches `earlier`.
 
     When it is full, the source that has the most items loses the one that is most like some other. So a camera over
-    a running belt does not crowd out a quiet one.
+    a running belt does not crowd out a quiet one. With `keep_repeats`, only a full picker lets any go.
     """
 
-    def __init__(self, count: int, earlier: Iterable[np.ndarray] = ()) -> None:
+    def __init__(self, count: int, earlier: Iterable[np.ndarray] = (), *, keep_repeats: bool = False) -> None:
+        self._least_change = 0 if keep_repeats else REPEAT_SHARE
         cells = GRID[0] * GRID[1]
         self._earlier = np.array(list(earlier), np.uint8).reshape(-1, cells)
         self._sketches = np.zeros((count + 1, cells), np.uint8)
@@ -52,7 +53,7 @@ class Picker[Item]:
         slots = list(self._held)
         distances = changed_shares(self._sketches[slots], drawn)
         to_earlier = changed_shares(self._earlier, drawn).min(initial=np.inf)
-        if distances.min(initial=to_earlier) < REPEAT_SHARE:
+        if distances.min(initial=to_earlier) < self._least_change:
             self.repeats += 1
             return item
         slot = self._free.pop()

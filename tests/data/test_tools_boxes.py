@@ -204,3 +204,31 @@ def test_undeclared_gbk_is_named_with_its_fix(folder, form, name):
 def test_other_languages_are_not_taken_for_gbk(folder, name):
     named_in(folder, 'classes.txt', name, 'utf-8')
     assert only_boxes(folder)[0].label == name
+
+
+def test_labelmes_xml_as_cvat_and_the_website_save_it(folder):
+    folder.image('a.jpg')
+    points = ''.join(f'<pt><x>{x}</x><y>{y}</y></pt>' for x, y in [(30, 20), (70, 20), (70, 30), (30, 30)])
+    extras = [
+        '<deleted>0</deleted><type>bounding_box</type><attributes>lit=no, rotation=90.0</attributes>',
+        '<deleted>1</deleted>',
+        '<attributes>rotation=90.0, difficult=True</attributes>',
+    ]
+    objects = ''.join(f'<object><name>prop</name><polygon>{points}</polygon>{extra}</object>' for extra in extras)
+    folder.write('a.xml', f'<annotation>{objects}</annotation>')
+    assert only_boxes(folder) == (('prop', 45, 5, 55, 45, False), ('prop', 30, 20, 70, 30, True))
+
+
+@pytest.mark.parametrize('place', ['work/v2', 'work/datasets/v2', 'settings/datasets/v2'])
+def test_path_from_the_working_folder_or_from_datasets(folder, monkeypatch, place):
+    versions(folder)
+    (folder.root / 'v2').rename(folder.path(place))
+    monkeypatch.chdir(folder.path('work/x').parent)
+    file = folder.write('settings/site/data.yaml', 'path: v2\ntrain: images/train\nval: images/val\nnames: [person]')
+    assert places(read_detection_data(file)) == {'train': ['v2/a', 'v2/b'], 'val': ['v2/c']}
+
+
+def test_a_path_that_leads_nowhere_is_said(folder):
+    versions(folder)
+    index = read_detection_data(folder.write('v2/data.yaml', 'path: D:/v3\ntrain: images/train\nnames: [person]'))
+    assert any('"path"' in note and 'leads to no data' in note for note in index.notes)

@@ -211,3 +211,52 @@ def test_yolos_polygons_and_not_its_boxes(folder):
         read_segmentation_data(folder.root)
     folder.yolo('a', row='1 0 0 0.3 0 0.3 1 0 1')
     assert shares(folder.write('data.yaml', 'train: images\nnames: [rock, coal]')) == [dict(background=70, coal=30)]
+
+
+@pytest.mark.parametrize('names', ['coal\nbackground', 'background\ncoal'])
+def test_black_is_the_background_of_a_binary_mask_in_any_order_of_names(folder, names):
+    folder.write('classes.txt', names)
+    put(folder, 'a', stripes((0, 70), (255, 30)))
+    assert shares(folder.root) == [dict(background=70, coal=30)]
+
+
+def test_a_crowds_pixels_are_learnt_and_a_difficult_objects_are_not(folder):
+    folder.image('a.jpg')
+    document = folder.coco({'a.jpg': [('coal', 0, 0, 50, 50), ('coal', 90, 0, 100, 50)]}, dict(coal=1))
+    document['annotations'][0] |= dict(segmentation=HALF, iscrowd=1)
+    document['annotations'][1] |= dict(segmentation=[[90, 0, 100, 0, 100, 50, 90, 50]], attributes=dict(difficult=True))
+    assert shares(folder.write('instances.json', document)) == [{'background': 40, 'coal': 50, None: 10}]
+
+
+def outline(folder, form, spans_by_image):
+    """Upright stripes as polygons, from (class, left, right)."""
+    ids = dict(coal=0, rock=1)
+    if form == 'coco':
+        boxes = {f'{name}.jpg': [(c, x1, 0, x2, 50) for c, x1, x2 in spans] for name, spans in spans_by_image.items()}
+        document = folder.coco(boxes, ids)
+        for annotation in document['annotations']:
+            x, _, width, _ = annotation['bbox']
+            annotation['segmentation'] = [[x, 0, x + width, 0, x + width, 50, x, 50]]
+        folder.write('instances.json', document)
+        return
+    folder.write('data.yaml', 'train: images\nnames: [coal, rock]')
+    for name, spans in spans_by_image.items():
+        rows = (f'{ids[c]} {x1 / 100} 0 {x2 / 100} 0 {x2 / 100} 1 {x1 / 100} 1\n' for c, x1, x2 in spans)
+        folder.write(f'labels/{name}.txt', ''.join(rows))
+
+
+@pytest.mark.parametrize('form', ['coco', 'yolo'])
+@pytest.mark.parametrize('values', [[(1, 2), (0, 1)], [(1, 2), (0, 3)], [(2, 1), (0, 1)]])
+def test_masks_are_held_against_the_polygons_that_they_were_made_from(folder, form, values):
+    for name, (coal, rock) in zip('ab', values, strict=True):
+        put(folder, name, stripes((coal, 20), (0, 30), (rock, 50)))
+    outline(folder, form, dict(a=[('coal', 0, 20), ('rock', 50, 100)], b=[('rock', 50, 100)]))
+    assert shares(folder.root) == [dict(background=30, coal=20, rock=50), dict(background=50, rock=50)]
+
+
+def test_masks_that_show_more_than_the_polygons_are_left_as_they_are(folder):
+    folder.write('masks/classes.txt', 'floor\nbelt\nroof')
+    for name in 'ab':
+        put(folder, name, stripes((0, 50), (1, 20), (2, 30)))
+    outline(folder, 'coco', dict(a=[('coal', 50, 70)], b=[('rock', 50, 70)]))
+    assert shares(folder.root) == [dict(floor=50, belt=20, roof=30)] * 2

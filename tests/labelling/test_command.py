@@ -98,6 +98,13 @@ def test_a_segmentors_outlines_train_a_segmentor(label, format):
     assert (mask == BrightThings().segment(frame(64))).mean() > 0.995 and mask[32:64, 64:80].all()
 
 
+def test_images_that_were_chosen_already_can_all_be_labelled(label):
+    for name in 'abc':
+        write_image(f'chosen/{name}.png', frame(16))
+    assert label('chosen', '--keep-repeats') == 0
+    assert sorted(file.name for file in Path('out').glob('?.*')) == [f'{n}.{s}' for n in 'abc' for s in ('png', 'txt')]
+
+
 def test_a_fusing_model_sees_fused_frames_and_the_tool_gets_real_ones(label):
     seen, model = [], BrightThings(fusion=Fusion.from_setting(dict(method='sum')))
     model.segment = lambda bgr: seen.append(bgr) or np.ones((96, 160), np.uint8)

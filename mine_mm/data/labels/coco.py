@@ -154,9 +154,10 @@ def _shrink(keep_outline: bool, entry: dict[str, Any]) -> Any:
         corners = str(error)
     # CVAT, which the attributes give away, sets `iscrowd` on whatever it saves as a mask.
     is_brushed = isinstance(outline, dict) and isinstance(attributes, dict)
-    crowd = says_skip(entry | {'iscrowd': 0} if is_brushed else entry, attributes)
+    is_doubtful = says_skip(entry | {'iscrowd': 0}, attributes)
+    crowd = is_doubtful or (not is_brushed and says_skip(entry))
     ids = _key(entry.get('id')), _key(entry['image_id']), _key(entry.get('category_id'))
-    return _Annotation(*ids, corners, crowd, outline if keep_outline else None)
+    return _Annotation(*ids, corners, crowd, outline if keep_outline and not is_doubtful else None)
 
 
 def _corners(box: Any, polygons: Any) -> Corners:

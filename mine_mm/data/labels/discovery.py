@@ -31,7 +31,7 @@ def open_data(path: Path, progress: Progress, *, outlines: bool = False) -> tupl
     if suffix == '.json':
         return _open_coco_file(path, outlines)
     listing = list_folder(path.parent if suffix else path)
-    return listing, _read_labels(listing, path if suffix else None, progress, outlines)
+    return listing, read_labels(listing, path if suffix else None, progress, outlines)
 
 
 def _open_coco_file(file: Path, outlines: bool) -> tuple[Listing, LabelSet]:
@@ -45,7 +45,7 @@ def _open_coco_file(file: Path, outlines: bool) -> tuple[Listing, LabelSet]:
     return listing, match_coco([coco], listing, ImageFinder(listing.root, listing.images))
 
 
-def _read_labels(listing: Listing, yaml_file: Path | None, progress: Progress, outlines: bool) -> LabelSet | None:
+def read_labels(listing: Listing, yaml_file: Path | None, progress: Progress, outlines: bool) -> LabelSet | None:
     """With a `data.yaml`, YOLO; otherwise the format that labels the most images."""
     settings = read_settings(listing, yaml_file)
     note_uncorrected(listing)

@@ -1,5 +1,6 @@
 """Pascal VOC, as labelImg writes it: an XML file for each image, with corners in pixels."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,7 @@ from mine_mm.data.labels.base import (
     ImageLabels,
     LabelSet,
     bounds,
+    is_set,
     numbers,
     says_skip,
     stated_size,
@@ -56,9 +58,12 @@ def _read_file(file: Path, outlines: bool) -> ImageLabels:
             line: Any = element.sourceline
             with labels.reading(line):
                 fields = _children(element)
+                if is_set(_text(fields, 'deleted')):  # the LabelMe website keeps what was erased
+                    continue
                 attributes = _attributes(fields)
                 skip = says_skip({'difficult': _text(fields, 'difficult')}, attributes)
-                outline = [_polygon(fields)] if outlines and 'polygon' in fields else None
+                is_outlined = 'polygon' in fields and _text(fields, 'type') != 'bounding_box'
+                outline = [_polygon(fields)] if outlines and is_outlined and not skip else None
                 labels.add(line, _text(fields, 'name'), _corners(fields, attributes), crowd=skip, outline=outline)
     return labels
 
@@ -81,7 +86,7 @@ def _corners(fields: dict[str, Any], attributes: dict[str, Any]) -> Corners:
         x, y, w, h, angle = numbers([_text(box, key) for key in ('cx', 'cy', 'w', 'h', 'angle')], 'cx, cy, w, h, angle')
         return turned((x - w / 2, y - h / 2, x + w / 2, y + h / 2), angle)
     if 'polygon' in fields:
-        return bounds(_polygon(fields))
+        return with_attributes(bounds(_polygon(fields)), attributes if _text(fields, 'type') == 'bounding_box' else {})
     raise ValueError('the object has no <bndbox> or <polygon>. Draw its box, or remove it.')
 
 
@@ -92,7 +97,9 @@ def _polygon(fields: dict[str, Any]) -> list[float]:
 
 
 def _attributes(fields: dict[str, Any]) -> dict[str, Any]:
-    """CVAT's, each a <name> and a <value>."""
+    """CVAT's: each a <name> and a <value>, or in its LabelMe export `rotation=30.0, difficult=True`."""
+    if listed := _text(fields, 'attributes'):
+        return dict(re.findall(r'(?:^|,)\s?(\w+)=([^,]*)', listed))
     pairs = map(_children, fields['attributes'].iterchildren('*')) if 'attributes' in fields else ()
     return {_text(pair, 'name') or '': _text(pair, 'value') for pair in pairs}
 

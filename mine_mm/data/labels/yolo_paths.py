@@ -19,7 +19,10 @@ def locate_splits(
 
     Where `path` leads away from the file, the files beside it are another data set's, except those to `keep`.
     """
-    base = _base(file, path, [entry for _, entry in entries])
+    stated = _base(file, path, [entry for _, entry in entries])
+    base = stated or file.parent
+    if path and not stated and not all(os.path.isabs(entry) for _, entry in entries):
+        listing.report.notes.append(f'"path" in {file} leads to no data, so the splits are looked for beside the file.')
     splits: dict[str, list[Path]] = {}
     for split, entry in entries:
         if source := _locate(entry, base):
@@ -52,13 +55,14 @@ def _first_existing(paths: Iterable[Path]) -> Path | None:
     return next(filter(os.path.exists, paths), None)
 
 
-def _base(file: Path, path: object, entries: Sequence[str]) -> Path:
-    """The folder that `path` names, from the file's folder or the one above, if some entry is there."""
+def _base(file: Path, path: object, entries: Sequence[str]) -> Path | None:
+    """The folder that `path` names, if some entry is there. Ultralytics starts at the working folder or `datasets`."""
     if isinstance(path, str) and path.isprintable():
-        for base in (_joined(start, path) for start in (file.parent, file.parent.parent)):
+        starts = (file.parent, file.parent.parent, Path.cwd())
+        for base in (_joined(start / inner, path) for inner in ('', 'datasets') for start in starts):
             if os.path.isdir(base) and any(_locate(e, base) for e in entries if not os.path.isabs(e)):
                 return file.parent if base.samefile(file.parent) else base
-    return file.parent
+    return None
 
 
 def _locate(entry: str, base: Path) -> Path | None:

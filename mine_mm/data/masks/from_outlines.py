@@ -26,6 +26,8 @@ def index_outlines(
     by_image, first_file = dict(labels.by_image), next(iter(labels)).file
     outlined = {each.boxes[position].label for each in labels for position in each.outlines or ()}
     only_boxed = {box.label for each in labels for box in each.boxes} - outlined
+    for each in labels:  # a crowd's pixels are of its class all the same
+        each.boxes = [box._replace(crowd=False) for box in each.boxes]
     boxes = index_labels(listing, labels, None, split_lists, seed, progress)
     named = list(dict.fromkeys(plain_name(name) for name in boxes.classes if name not in only_boxed))
     rest = background_among(named) or BACKGROUND
@@ -46,7 +48,9 @@ def index_outlines(
                 MaskedImage(image, width, height, stated.file, outlines)
             )
     listing.report.note(only_boxed, 'Classes that have boxes and no polygon are background')
-    listing.report.note(with_boxes, 'The pixels of an object that has only a box are neither learnt nor scored')
+    listing.report.note(
+        with_boxes, 'Objects that have only a box, or are marked difficult, are neither learnt nor scored'
+    )
     index = make_index(listing, 'masks', Division({}, {}, {}, boxes.split_was_made), splits, left_out, legend.classes)
     index.legend = legend
     return index

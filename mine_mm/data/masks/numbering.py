@@ -39,6 +39,8 @@ def number_colours(
         places = {index: index for index in palette}
         if palette.keys() == {0, IGNORED} and count <= 2:
             places[IGNORED] = 1
+        if present == {0, WHITE} and count == 2 and not painted and background_among(listed.names[1:]):
+            numbers[0] = 1  # 255 is no index, so the order of the list does not say which is which
         # CVAT's label map names grey masks by its lines.
         if not (meant - {0, WHITE} and meant - {0, WHITE} <= numbers.keys() - painted.keys()):
             numbers |= painted
