@@ -103,6 +103,12 @@ def test_a_palette_that_a_quantiser_made_of_a_binary_mask_keeps_black_as_backgro
         ('classes.csv', 'id,name,state\n0.0,background,new\n1E+00,coal,\n3,rock,checked', (0, 1, 3)),
         ('classes.txt', '0 background\n7: rock\n1 coal', (0, 1, 7)),
         ('class_dict.csv', 'name,r,g,b\ncoal,128,0,0\nrock,20,60,200\nbackground,0,0,0', (BLACK, RED, BLUE)),
+        ('class_dict.csv', 'B,G,R,name\n0,0,128,coal\n200,60,20,rock\n0,0,0,background', (BLACK, RED, BLUE)),
+        (
+            'class_dict.csv',
+            'name,id,red,green,blue\nbackground,0,0,0,0\ncoal,1,128,0,0\nrock,2,20,60,200',
+            (BLACK, RED, BLUE),
+        ),
         ('label_colors.txt', '128 0 0 coal\n20 60 200 rock\n0 0 0 background', (BLACK, RED, BLUE)),
     ],
 )

@@ -20,6 +20,7 @@ NAME_FILES = (
 )
 _BACKGROUNDS = ('background', 'bg', 'backdrop', '背景')
 _UNSCORED = ('ignore', 'ignored', 'void', 'unlabeled', 'unlabelled')
+_CHANNELS = (('r', 'g', 'b'), ('red', 'green', 'blue'))
 _NUMBER = re.compile(r'\d+(\.\d*)?([eE][+-]?\d+)?')
 _RGB = r'(?P<r>\d{1,3})[\s,;]+(?P<g>\d{1,3})[\s,;]+(?P<b>\d{1,3})'
 _FORMS = {  # by the words in which a message asks for each
@@ -98,16 +99,31 @@ def _lines(file: Path) -> Iterator[tuple[int, str]]:
     """The lines that say something, by their numbers."""
     lines = [line[:500] for line in read_lines(file, MAX_SETTINGS_BYTES)]
     delimiter = max(',;\t', key=''.join(lines).count)
+    channels: list[int] = []
     for number, line in enumerate(lines, 1):
         if file.suffix.lower() == '.csv':
-            line = _as_line(next(csv.reader([line], delimiter=delimiter, skipinitialspace=True)))
+            row = [cell.strip() for cell in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))]
+            line = _as_line(_name_and_colour(row, channels) if channels else row)
+            channels = channels or _channel_columns(row)
         if line and line[0] != '#':
             yield number, line
 
 
+def _channel_columns(header: list[str]) -> list[int]:
+    """Where red, green and blue are, if this row says so."""
+    titles = list(map(fold, header))
+    return next(([titles.index(title) for title in names] for names in _CHANNELS if set(names) <= set(titles)), [])
+
+
+def _name_and_colour(row: list[str], channels: list[int]) -> list[str]:
+    others = [cell for place, cell in enumerate(row) if cell and place not in channels]
+    names = [cell for cell in others if not _NUMBER.fullmatch(cell)] or others
+    return [*names[:1], *(row[place] for place in channels if place < len(row))]
+
+
 def _as_line(row: list[str]) -> str:
     """A table's row as a line of a list: its name with its colour or its value, whatever other columns it has."""
-    cells = [cell for cell in map(str.strip, row) if cell]
+    cells = [cell for cell in row if cell]
     values = {place: f'{float(cell):g}' for place, cell in enumerate(cells) if _NUMBER.fullmatch(cell)}
     if len(cells) < 2 or not values:
         return ' '.join(cells)
