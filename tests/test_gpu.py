@@ -33,9 +33,9 @@ def write_data(kind, folder):
     from mine_mm.demo.smoke import write_smoke_data
 
     write, train, val = dict(
-        roadways=(write_roadway_data, 92, 24),
+        roadways=(write_roadway_data, 188, 24),
         plumes=(write_smoke_data, 16, 6),
-        coal_faces=(write_coal_face_data, 40, 8),
+        coal_faces=(write_coal_face_data, 160, 8),
     )[kind]
     write(folder, dict(train=train, val=val))
 

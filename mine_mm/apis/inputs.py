@@ -16,6 +16,7 @@ from mine_mm.data.listing import VIDEO_SUFFIXES, Listing, list_folder
 from mine_mm.data.records import BadFile, Problem, no_progress
 from mine_mm.data.sequences import FUSION_FILE, Sequences
 from mine_mm.data.splits import inspect_images
+from mine_mm.data.threads import in_parallel
 from mine_mm.errors import UserError
 from mine_mm.imaging.fusion import MAX_SPACING, Fusion
 from mine_mm.runtime.model import check_picture
@@ -133,13 +134,18 @@ def _video(file: Path, fusion: Fusion | None) -> Iterator[Picture]:
 
 
 def _read(files: Iterable[Path], on_problem: OnProblem) -> Iterator[Picture]:
-    for file in files:
+    def read(file: Path) -> Picture | Problem:
         try:
             image = read_image(file)
         except BadFile as error:
-            on_problem(error.problem)
+            return error.problem
+        return Picture(image, image, file)
+
+    for outcome in in_parallel(read, files):
+        if isinstance(outcome, Picture):
+            yield outcome
         else:
-            yield Picture(image, image, file)
+            on_problem(outcome)
 
 
 def _images(files: Sequence[Path], fusion: Fusion | None, on_problem: OnProblem) -> Iterator[Picture]:

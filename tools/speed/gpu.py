@@ -39,7 +39,7 @@ class GpuComparison(Comparison):
                 'ours': Contender('ours.train_steps', flags),
                 'Ultralytics': self.peer('train_steps', f'yolov8{scale}', self.photos()),
             }
-            self.race(f'A training step of YOLOv8{scale} at 640, on 16 images', sides, 60)
+            self.race(f'A training step of YOLOv8{scale} at 640, on 16 images', sides, 150)
 
     def frame(self) -> None:
         weights, frames = self.untrained_peer('yolov8s'), ['frame.png']
