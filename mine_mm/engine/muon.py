@@ -43,7 +43,8 @@ class ConvMuon(torch.optim.Optimizer):
         for group in self.param_groups:
             if not (weights := [weight for weight in group['params'] if weight.grad is not None]):
                 continue
-            banks, others = defaultdict(list), []
+            banks: dict[torch.Size, list[Tensor]] = defaultdict(list)
+            others: list[Tensor] = []
             for weight in weights:
                 is_bank = weight.ndim > 1 and min(weight.shape[:2]) >= LEAST_SIDE
                 (banks[weight.shape] if is_bank else others).append(weight)

@@ -1,4 +1,5 @@
 import shutil
+import warnings
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -34,14 +35,14 @@ class Padded(torch.nn.Conv2d):
         return super().forward(x)[..., : int(x.shape[3]) - 1]  # tracing takes this width for a constant
 
 
-@pytest.mark.filterwarnings('ignore:The model runs in plain torch')
 @pytest.mark.parametrize('kind', [torch.nn.Conv2d, Padded])
 def test_any_number_of_shapes_costs_two_compiles_and_each_is_checked(kind, monkeypatch):
     compiles = []
     monkeypatch.setattr(compiling, 'open_onnx', lambda graph: compiles.append(1) or open_onnx(graph))
     layers, _ = counting(kind(3, 2, 1))
-    for width in [*range(2, 9)] * 2:
-        torch.testing.assert_close(layers(x := torch.rand(1, 3, 2, width)), layers.module(x), atol=0.02, rtol=0)
+    with warnings.catch_warnings(action='ignore', category=SlowPathWarning):
+        for width in [*range(2, 9)] * 2:
+            torch.testing.assert_close(layers(x := torch.rand(1, 3, 2, width)), layers.module(x), atol=0.02, rtol=0)
     assert len(compiles) == 2
     assert sum(runner is layers.module for runner in layers.runners.values()) == (5 if kind is Padded else 0)
 
