@@ -29,6 +29,7 @@ train_dataloader = dict(
 )
 train_cfg = dict(max_epochs=16, val_interval=100)
 optim_wrapper = dict(
+    dtype='bfloat16',
     optimizer=dict(lr=0.003, weight_decay=0.05),
     paramwise_cfg=dict(custom_keys={'backbone.body': dict(lr_mult=0.4)}),
 )
@@ -37,4 +38,3 @@ param_scheduler = [
     dict(type='LinearLR', start_factor=1.0, end_factor=0.01, convert_to_iter_based=True),
 ]
 custom_hooks = [dict(type='EMAHook', ema_type='ForeachExpMomentumEMA', momentum=0.002, gamma=200, update_buffers=True)]
-env_cfg = dict(cudnn_benchmark=True)

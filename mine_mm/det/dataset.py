@@ -4,9 +4,11 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from typing import Any
 
+import cv2
 import mmcv
 import numpy as np
 from mmcv.transforms import BaseTransform
+from mmdet.datasets.transforms import PackDetInputs
 from mmdet.registry import DATASETS, TRANSFORMS
 
 from mine_mm.data.detection import read_detection_data
@@ -19,6 +21,13 @@ from mine_mm.imaging.fusion import Fusion
 from mine_mm.transforms.image_cache import ImageCache
 
 LEAST_POOL = 32
+
+
+def _in_planes(image: np.ndarray) -> np.ndarray:
+    """The same array with its channels apart in memory, as packing wants them. NumPy is slow to part them."""
+    if image.strides[1] < 0:  # RandomFlip's view
+        image = cv2.flip(image[:, ::-1], 1)
+    return np.stack(cv2.split(image)).transpose(1, 2, 0)
 
 
 @DATASETS.register_module()
@@ -68,7 +77,7 @@ class LabelledImages(FolderDataset):
         return info
 
     def get_cat_ids(self, idx: int) -> list[int]:
-        return [instance['bbox_label'] for instance in self.get_data_info(idx)['instances']]
+        return [each['bbox_label'] for each in self.get_data_info(idx)['instances'] if not each['ignore_flag']]
 
     def prepare_data(self, idx: int) -> Any:
         return self._run(idx, self.pipeline.transforms)
@@ -84,6 +93,8 @@ class LabelledImages(FolderDataset):
             if count := getattr(step, 'extra_samples', 0):
                 results['mix_results'] = [self._another(steps[:position]) for _ in range(count)]
                 self._pool.append({key: value for key, value in results.items() if key != 'mix_results'})
+            if isinstance(step, PackDetInputs) and results['img'].shape[2:] == (3,):
+                results['img'] = _in_planes(results['img'])
             if (results := step(results)) is None:
                 break
         return results
