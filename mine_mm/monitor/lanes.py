@@ -15,7 +15,7 @@ from mine_mm.runtime import Detections
 from mine_mm.runtime.model import Model
 
 from .pictures import has_changed, thumbnail
-from .rules import HELMET_SHARE, Rule, Scene
+from .rules import Rule, Scene
 from .sources import Frame
 from .status import Status
 
@@ -97,11 +97,11 @@ class Lane:
         if self._last_pass and small:
             then, before, found = self._last_pass
             is_fresh = seconds - then + self.interval <= FULL_PASS_SECONDS + self.interval / 4
-            known = found.boxes[found.scores >= self.threshold] / np.tile(found.image.shape[1::-1], 2)
+            known = found.boxes / np.tile(found.image.shape[1::-1], 2)
             changes = (has_changed(*pair, known) for pair in zip(before, small, strict=True))
             if is_fresh and found.image.shape == image.shape and not any(changes):
                 return dataclasses.replace(found, image=image)
-        result: Any = self.shared.model(self._fused(frames), score_thr=HELMET_SHARE * self.threshold)
+        result: Any = self.shared.model(self._fused(frames), score_thr=self.threshold)
         result.image, self._last_pass = image, (seconds, small, result)
         self.passes += 1
         return result

@@ -1,6 +1,7 @@
 """What in a frame's detections is worth an alarm, and when an alarm starts and ends."""
 
 import dataclasses
+import re
 from collections.abc import Callable, Sequence
 from functools import partial
 
@@ -12,9 +13,9 @@ from mine_mm.runtime import Detections
 from .settings import Camera
 
 DELAYS = {'smoke': (2.0, 10.0), 'no_helmet': (2.0, 5.0), 'zone': (0.3, 3.0)}  # seconds to start, and to end
-NEEDS = {'smoke': ('smoke',), 'no_helmet': ('person', 'helmet'), 'zone': ('person',)}
-HELMET_SHARE = 0.6  # of the threshold: a doubtful helmet is still not a bare head
-TOP_MARGIN = 0.005  # a person who reaches this near the frame's top may have their head outside it
+NEEDS = {'smoke': 'smoke', 'no_helmet': 'head', 'zone': 'person'}  # the role of which a model must have a class
+HEADS_TO_A_PERSON = 8  # in height
+COVERED = 0.5  # of the smaller box, since some models box the helmet alone and others the head with it
 
 
 @dataclasses.dataclass
@@ -40,25 +41,24 @@ class Alarm:
         return self.is_on != was_on
 
 
+def _plain(name: str) -> str:
+    return re.sub('[ _-]', '', name.casefold())
+
+
 def has_role(classes: Sequence[str], camera: Camera, role: str) -> np.ndarray:
-    return np.array([name.casefold() in map(str.casefold, camera.classes[role]) for name in classes])
+    """Case, spaces, hyphens and underscores make no difference."""
+    return np.array([_plain(name) in map(_plain, camera.classes[role]) for name in classes], bool)
 
 
 def _inside(polygon: np.ndarray, points: np.ndarray) -> np.ndarray:
     return np.array([cv2.pointPolygonTest(polygon, point, False) >= 0 for point in points.tolist()], bool)
 
 
-def without_helmet(people: np.ndarray, helmets: np.ndarray) -> np.ndarray:
-    """Which of the boxes `people` have no helmet at their top. A helmet counts for one person, the nearest first."""
-    sizes, centres = (people[:, 2:] - people[:, :2])[:, None], (helmets[:, :2] + helmets[:, 2:]) / 2
-    across = abs(centres[:, 0] - people[:, [0, 2]].mean(1, keepdims=True)) / sizes[..., 0]  # (people, helmets)
-    down = abs(helmets[:, 1] - people[:, [1]]) / sizes[..., 1]
-    distances = np.where((across < 0.6) & (down < 0.25), across + 3 * down, np.inf)
-    is_bare = np.ones(len(people), bool)
-    while np.isfinite(distances).any():
-        person, helmet = np.unravel_index(distances.argmin(), distances.shape)
-        is_bare[person], distances[person], distances[:, helmet] = False, np.inf, np.inf
-    return is_bare
+def _overlaps(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """What each pair of boxes shares, over the smaller one's area."""
+    sides = np.minimum(first[:, None, 2:], second[:, 2:]) - np.maximum(first[:, None, :2], second[:, :2])
+    areas = [(boxes[:, 2:] - boxes[:, :2]).prod(1) for boxes in (first, second)]
+    return sides.clip(0).prod(2) / np.minimum.outer(*areas).clip(1e-12)  # (first, second)
 
 
 class Scene:
@@ -68,25 +68,28 @@ class Scene:
         self.found, self.camera, self.threshold = found, camera, threshold
         self.boxes = found.boxes / np.tile(found.image.shape[1::-1], 2)
 
-    def _of(self, role: str, share: float = 1) -> np.ndarray:
+    def _of(self, role: str) -> np.ndarray:
         is_kept = has_role(self.found.classes, self.camera, role)[self.found.labels]
-        return np.flatnonzero(is_kept & (self.found.scores >= share * self.threshold))
+        return np.flatnonzero(is_kept & (self.found.scores >= self.threshold))
 
     def _watched(self, indices: np.ndarray) -> np.ndarray:
         for polygon in self.camera.ignore:
             indices = indices[~_inside(polygon, self.boxes[indices].reshape(-1, 2, 2).mean(1))]
         return indices
 
-    def _tall(self, people: np.ndarray) -> np.ndarray:
-        return people[self.boxes[people, 3] - self.boxes[people, 1] >= self.camera.min_person_height]
+    def _tall(self, indices: np.ndarray, to_a_person: float = 1) -> np.ndarray:
+        heights = self.boxes[indices, 3] - self.boxes[indices, 1]
+        return indices[heights * to_a_person >= self.camera.min_person_height]
 
     def smoke(self) -> np.ndarray:
         return self._watched(self._of('smoke'))
 
     def no_helmet(self) -> np.ndarray:
-        people = self._of('person')
-        bare = people[without_helmet(self.boxes[people], self.boxes[self._of('helmet', HELMET_SHARE)])]
-        return self._tall(self._watched(bare[self.boxes[bare, 1] > TOP_MARGIN]))
+        """Bare heads that no better-scoring helmet covers. A head is often seen without its body."""
+        heads, helmets, scores = self._of('head'), self._of('helmet'), self.found.scores
+        covers = _overlaps(self.boxes[heads], self.boxes[helmets]) >= COVERED
+        is_covered = (covers & (scores[helmets] > scores[heads, None])).any(1)
+        return self._tall(self._watched(heads[~is_covered]), HEADS_TO_A_PERSON)
 
     def zone(self, polygon: np.ndarray) -> np.ndarray:
         """A person is where their feet are."""
@@ -108,8 +111,4 @@ def rules_for(camera: Camera, classes: Sequence[str], kinds: Sequence[str]) -> l
     """Those of `kinds` that a model with these classes can judge."""
     rules = [Rule('smoke', Scene.smoke), Rule('no_helmet', Scene.no_helmet)]
     rules += [Rule('zone', partial(Scene.zone, polygon=polygon), name) for name, polygon in camera.zones.items()]
-    return [
-        rule
-        for rule in rules
-        if rule.kind in kinds and all(has_role(classes, camera, role).any() for role in NEEDS[rule.kind])
-    ]
+    return [rule for rule in rules if rule.kind in kinds and has_role(classes, camera, NEEDS[rule.kind]).any()]

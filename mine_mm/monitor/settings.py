@@ -19,7 +19,8 @@ from .sources import Source
 RULES = ('smoke', 'no_helmet', 'zone')
 ROLES = {
     'person': ('person', 'people', 'worker', 'miner', '人', '人员', '工人', '矿工'),
-    'helmet': ('helmet', 'hardhat', 'hard_hat', 'hard hat', '安全帽'),
+    'helmet': ('helmet', 'hardhat', 'safety helmet', 'with helmet', '安全帽'),
+    'head': ('head', 'bare head', 'no helmet', 'no hardhat', 'without helmet', '头', '人头', '未戴安全帽', '无安全帽'),
     'smoke': ('smoke', '烟', '烟雾'),
 }
 LIMITS = dict(

@@ -24,8 +24,8 @@ class Status:
         return sorted({event for event, _ in self._active})
 
     def set(self, event: str, is_on: bool, **facts: Any) -> None:
-        """Each zone and each model has a state of its own."""
-        key = event, facts.get('zone') or facts.get('model')
+        """Each zone, model and rule has a state of its own."""
+        key = event, facts.get('zone') or facts.get('model') or facts.get('rule')
         with self._lock:
             if (key in self._active) != is_on:
                 self._active ^= {key}

@@ -10,7 +10,7 @@ from mine_mm.errors import UserError
 from .events import EventLog
 from .lanes import HUNG_SECONDS, Lane, SharedModel
 from .pictures import PictureCheck
-from .rules import NEEDS, Alarm, rules_for
+from .rules import NEEDS, Alarm, has_role, rules_for
 from .settings import RULES, Camera
 from .sources import Frame
 from .status import Status
@@ -19,6 +19,10 @@ FIRST_PAUSE, LONGEST_PAUSE = 0.25, 3.0
 SILENT_SECONDS = 10.0
 CHECK_SECONDS = 0.5
 BLANK_SECONDS, RECOVERY_SECONDS = 5.0, 1.0
+NO_HEAD_CLASS = (
+    'The rule no_helmet alarms on a bare head, and no model of this camera has such a class. Use `workers`, exported '
+    'anew if need be, or train with a class `head`; or list the other rules under `rules`.'
+)
 
 
 def _lanes(status: Status, models: Mapping[str, SharedModel]) -> list[Lane]:
@@ -27,16 +31,25 @@ def _lanes(status: Status, models: Mapping[str, SharedModel]) -> list[Lane]:
     left = list(camera.rules or RULES)
     for shared in map(models.__getitem__, camera.models):
         about = shared.model.description
-        if about.task != 'detection' or not (rules := rules_for(camera, about.classes, left)):
+        if about.task == 'detection' and (rules := rules_for(camera, about.classes, left)):
+            left = [kind for kind in left if kind not in {rule.kind for rule in rules}]
+            lanes.append(Lane(shared, rules, status))
+        elif not _knows_only_helmets(camera, shared):
             raise UserError(
-                f'{shared.name} gives the camera {camera.name} no rule to judge. Name a detector of people and '
-                f'helmets, or of smoke, or say under classes which of {list(about.classes)} those are.'
+                f'{shared.name} gives the camera {camera.name} no rule to judge. Name a detector of bare heads, of '
+                f'people in zones or of smoke, or say under classes which of {list(about.classes)} those are.'
             )
-        left = [kind for kind in left if kind not in {rule.kind for rule in rules}]
-        lanes.append(Lane(shared, rules, status))
-    for kind in set(left) & {*(camera.rules or ()), *['zone'] * bool(camera.zones)}:
-        raise UserError(f'The rule {kind} of the camera {camera.name} needs a model of {" and ".join(NEEDS[kind])}.')
+    for kind in set(left) & {*(camera.rules or ()), *['zone'] * bool(camera.zones)} - {'no_helmet'}:
+        raise UserError(f'The rule {kind} of the camera {camera.name} needs a model of {NEEDS[kind]}.')
+    if not lanes or 'no_helmet' in set(left) & set(camera.rules or ()):
+        raise UserError(f'The camera {camera.name}: {NO_HEAD_CLASS}')
     return lanes
+
+
+def _knows_only_helmets(camera: Camera, shared: SharedModel) -> bool:
+    """Whoever names such a model expects the helmet rule, which it cannot judge."""
+    helmets, heads = (has_role(shared.model.description.classes, camera, role).any() for role in ('helmet', 'head'))
+    return bool(helmets and not heads)
 
 
 class Watcher:
@@ -46,6 +59,12 @@ class Watcher:
         self.camera, self.is_live = camera, camera.source.kind != 'file'
         self.status = Status(camera, log)
         self.lanes = _lanes(self.status, models)
+        judged = {rule.kind for lane in self.lanes for rule in lane.rules}
+        self._lacks_heads = (
+            not camera.rules
+            and 'no_helmet' not in judged
+            and any(_knows_only_helmets(camera, models[name]) for name in camera.models)
+        )
         self.is_done = False
         self.size: tuple[int, int] | None = None
         self._heard = time.monotonic()
@@ -54,6 +73,8 @@ class Watcher:
         self._blank, self._frozen = Alarm(BLANK_SECONDS, RECOVERY_SECONDS), 0.0
 
     def read(self, stop: threading.Event) -> None:
+        if self._lacks_heads:  # no reason to leave the camera's other rules unwatched
+            self.status.set('rule_unjudged', True, rule='no_helmet', detail=NO_HEAD_CLASS)
         pause = FIRST_PAUSE
         while not stop.is_set():
             cause = 'The stream ended' if self.is_live else None

@@ -15,9 +15,9 @@ from mine_mm.runtime.model import Model
 
 
 class ColourFinder(Model):
-    """Finds people where a picture is red, and helmets where it is green. A blue corner makes it fail."""
+    """Finds people where a picture is red, and bare heads where it is green. A blue corner makes it fail."""
 
-    description = Description('detection', ('Worker', 'helmet'), 0.5)
+    description = Description('detection', ('Worker', 'NO-Hardhat'), 0.5)
 
     def detect(self, bgr, score_thr):
         if bgr[0, 0, 0] > 200:
@@ -47,7 +47,8 @@ class MotionFinder(Model):
 
 @pytest.fixture
 def stand_ins(monkeypatch):
-    models = dict(colours=ColourFinder(), motion=MotionFinder())
+    models = dict(colours=ColourFinder(), motion=MotionFinder(), headless=ColourFinder())
+    models['headless'].description = Description('detection', ('person', 'helmet'), 0.5)
     monkeypatch.setattr('mine_mm.monitor.monitor.open_model', lambda name: models[Path(name).name])
     return models
 
@@ -90,7 +91,7 @@ class Watch:
         """What the cameras told, with its time in the file."""
         self.thread.join(60)
         told = [line for line in self.events if line['camera'] and line['event'] != 'connected']
-        return [(line['event'], line['state'], round(line['seconds'], 1)) for line in told]
+        return [(line['event'], line['state'], round(line.get('seconds', 0), 1)) for line in told]
 
 
 @pytest.fixture

@@ -4,15 +4,18 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mine_mm.data.images import read_image
+from mine_mm.errors import UserError
 from mine_mm.imaging.fusion import Fusion
-from mine_mm.monitor.rules import Alarm, without_helmet
+from mine_mm.monitor.rules import Alarm, Scene
+from mine_mm.monitor.settings import Camera
+from mine_mm.runtime import Detections
 
 LEFT = [[0, 0], [0.5, 0], [0.5, 1], [0, 1]]
 
 
 def with_person(frame, x=20, top=20, bottom=80, helmet=False):
     frame[top:bottom, x : x + 20, 2] = 255
-    frame[top : top + 8, x + 5 : x + 15, 1] = 255 * helmet
+    frame[top : top + 8, x + 5 : x + 15, 1] = 255 * (not helmet)
     return frame
 
 
@@ -39,17 +42,63 @@ def test_an_alarm_needs_enough_looks_to_start_and_an_unbroken_absence_to_end(str
             assert alarm.is_on == seen
 
 
-def test_a_helmet_counts_once_and_not_in_the_hand():
-    people = np.array([[10, 10, 40, 100], [20, 12, 50, 100], [100, 10, 130, 100]])
-    assert without_helmet(people, np.array([[29, 12, 41, 22], [105, 60, 120, 70]])).tolist() == [True, False, True]
-    assert without_helmet(people, np.zeros((0, 4))).all() and not len(without_helmet(np.zeros((0, 4)), people))
+def bare_heads(rows):
+    """Of rows of a box, a score and a label: 0 for a person, 1 for a helmet and 2 for a head."""
+    rows = np.array(rows, float).reshape(-1, 6)
+    columns = dict(boxes=rows[:, :4], scores=rows[:, 4], labels=rows[:, 5].astype(int))
+    found = Detections(image=np.zeros((128, 128, 3), 'u1'), classes=('person', 'helmet', 'head'), **columns)
+    return Scene(found, Camera('', None, []), 0.5).no_helmet().tolist()
+
+
+def test_the_helmet_rule_needs_a_head_and_no_body():
+    head = [10, 0, 30, 20, 0.6, 2]
+    assert bare_heads([[0, 10, 40, 100, 0.9, 0]]) == bare_heads([]) == []
+    assert bare_heads([head]) == [0]
+    assert bare_heads([[10, 0, 30, 8, 0.7, 1], head]) == []
+    assert bare_heads([[10, 0, 30, 8, 0.55, 1], head]) == [1]
+    assert bare_heads([[25, 0, 45, 20, 0.9, 1], head]) == [1]  # a neighbour's
+
+
+@settings(derandomize=True, deadline=None)
+@given(
+    st.lists(
+        st.tuples(
+            *[st.integers(0, 12)] * 2, *[st.integers(4, 16)] * 2, st.sampled_from([0.4, 0.5, 0.8]), st.integers(0, 2)
+        )
+    )
+)
+def test_the_helmet_rule_equals_counting_pixels(things):
+    pixels = [{(x + i, y + j) for i in range(width) for j in range(height)} for x, y, width, height, *_ in things]
+    helmets = [(area, thing[4]) for area, thing in zip(pixels, things, strict=True) if thing[5] == 1]
+    wanted = [
+        number
+        for number, (head, (*_, score, label)) in enumerate(zip(pixels, things, strict=True))
+        if label == 2 and score >= 0.5
+        if not any(other > score and 2 * len(head & area) >= min(len(head), len(area)) for area, other in helmets)
+    ]
+    assert bare_heads([(x, y, x + width, y + height, *rest) for x, y, width, height, *rest in things]) == wanted
+
+
+def test_a_model_without_heads_is_a_standing_fault_or_is_refused(watch, film):
+    source, zones = film(2, lambda frame, _: with_person(frame)), dict(crusher=LEFT)
+    for camera in ({}, dict(rules=['no_helmet', 'zone'], zones=zones)):
+        with pytest.raises(UserError, match='train with a class `head`'):
+            watch(source=source, models='headless', **camera)
+    for camera, events in (
+        (dict(models='headless', zones=zones), ['rule_unjudged', 'zone']),
+        (dict(models=['headless', 'motion']), ['rule_unjudged']),
+        (dict(models='headless', zones=zones, rules='zone'), ['zone']),
+    ):
+        (run := watch(source=source, **camera)).thread.join()
+        assert [event for event, *_ in run.finished()] == events
+        run.file.unlink()
 
 
 def test_a_bare_head_that_flickers_is_one_alarm_with_a_snapshot(watch, film):
     run = watch(source=film(14, lambda frame, t: with_person(frame, helmet=not 1 <= t < 7 or 4 <= t < 4.5)))
     assert run.finished() == [('no_helmet', 'start', 3.0), ('no_helmet', 'end', 11.8)]
     (start,) = (line for line in run.events if 'snapshot' in line)
-    assert start['detections'] == [dict(label='Worker', score=0.9, box=[20, 20, 40, 80])]
+    assert start['detections'] == [dict(label='NO-Hardhat', score=0.9, box=[25, 20, 35, 28])]
     assert start['time'].endswith('+00:00') and read_image(run.file.parent / start['snapshot']).shape == (96, 160, 3)
 
 
@@ -60,8 +109,9 @@ def test_a_bare_head_that_flickers_is_one_alarm_with_a_snapshot(watch, film):
         (dict(helmet=True), dict(zones=dict(crusher=LEFT)), ['zone']),
         (dict(helmet=True, x=120), dict(zones=dict(crusher=LEFT)), []),
         ({}, dict(ignore=[LEFT]), []),
-        (dict(bottom=40), dict(min_person_height=0.3), []),
-        (dict(top=0), {}, []),
+        ({}, dict(min_person_height=0.7), []),
+        (dict(bottom=40, helmet=True), dict(min_person_height=0.3, zones=dict(crusher=LEFT)), []),
+        (dict(top=0), {}, ['no_helmet']),
         ({}, dict(rules='zone', zones=dict(crusher=LEFT)), ['zone']),
     ],
 )

@@ -74,7 +74,7 @@ def test_a_still_dim_stream_is_no_fault_and_a_slow_model_builds_no_lag(server, w
 def test_the_command_listens_on_no_port_shows_no_password_and_ends_cleanly(server, tmp_path, number):
     urls = [f'rtsp://viewer:{word}@{server.address}/belt' for word in (PASSWORD, 'hunter2')]
     command, file = (
-        [sys.executable, '-m', 'mine_mm', 'watch', 'workers', *urls, '--out', tmp_path],
+        [sys.executable, '-m', 'mine_mm', 'watch', 'smoke', *urls, '--out', tmp_path],
         tmp_path / 'events.jsonl',
     )
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as process:
@@ -99,7 +99,7 @@ def test_an_http_camera_that_sends_jpegs(watch, dim_frame):
             self.end_headers()
             with suppress(OSError):
                 for number in range(100):
-                    (picture := dim_frame(number))[20:80, 20:40, 2] = 255
+                    (picture := dim_frame(number))[20:40, 20:40, 1] = 255
                     jpeg = cv2.imencode('.jpg', picture)[1].tobytes()
                     self.wfile.write(
                         b'--frame\r\nContent-Type: image/jpeg\r\nContent-Length: %d\r\n\r\n%s\r\n' % (len(jpeg), jpeg)
