@@ -57,6 +57,7 @@ class Inferencer:
         score_thr: The cut for detections. By default, the one that training picked.
         image_size: Another longer side for the network's input.
         fused: For a fusing model: the inputs are fused already.
+        fps: For a fusing model: the rate of arrays, and of images that have no times.
         config: The config of a checkpoint that carries none. It is run as code.
         enhancer: An enhancer's checkpoint or name, to put before a model that trained without it.
         device: A checkpoint's. By default, a GPU if there is one.
@@ -70,6 +71,7 @@ class Inferencer:
         score_thr: float | None = None,
         image_size: int | None = None,
         fused: bool = False,
+        fps: float | None = None,
         config: str | None = None,
         enhancer: str | os.PathLike | None = None,
         device: str | None = None,
@@ -82,6 +84,7 @@ class Inferencer:
         )
         self.description = self.model.description
         self.score_thr = score_thr
+        self.fps = fps
         self.fusion = None if fused else self.description.fusion
 
     def __call__(self, inputs: Input | Iterable[Input]) -> list[Result]:
@@ -97,7 +100,7 @@ class Inferencer:
         """The same one by one, in constant memory. An unreadable file raises, or else goes to `on_problem`."""
         items = [inputs] if isinstance(inputs, str | os.PathLike) or not isinstance(inputs, Iterable) else inputs
         items = [inputs] if isinstance(inputs, np.ndarray) and inputs.ndim != 4 else items
-        for picture in pictures_of(expand(items, on_problem), self.fusion, on_problem):
+        for picture in pictures_of(expand(items, on_problem), self.fusion, on_problem, self.fps):
             result = self.model(picture.seen, score_thr=self.score_thr)
             result.image, _, result.source, result.frame, result.seconds = picture
             yield result

@@ -50,7 +50,8 @@ def test_detections_are_a_tests_in_source_pixels(checkpoints, scenes, sequences,
 
 
 def test_a_fusing_model_keeps_its_spacing_and_never_fuses_twice(mine_mm, checkpoints, sequences, write_video, tmp_path):
-    inferencer, folder = Inferencer(checkpoints['smoke'], score_thr=0.02, exact=True), sequences / 'val/camera_000'
+    inferencer = Inferencer(checkpoints['smoke'], score_thr=0.02, fps=2, exact=True)
+    folder = sequences / 'val/camera_000'
     frames = [read_image(file) for file in sorted(folder.glob('*.jpg'))]
     results = inferencer(folder)
     assert len(results[2]) and same(inferencer(frames), results)
