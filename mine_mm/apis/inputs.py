@@ -1,5 +1,6 @@
 """Paths, arrays, folders and videos as one stream of pictures, fused where the model wants that."""
 
+import dataclasses
 import itertools
 import os
 import warnings
@@ -10,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mine_mm.data.frame_times import TIMES_FILE
+from mine_mm.data.frame_times import NO_TIMES, TIMES_FILE, interval_at
 from mine_mm.data.images import read_image
 from mine_mm.data.listing import VIDEO_SUFFIXES, Listing, list_folder
 from mine_mm.data.records import BadFile, Problem, no_progress
@@ -56,8 +57,14 @@ def expand(inputs: Iterable[Input], on_problem: OnProblem) -> Iterator[Path | np
             yield path
 
 
-def pictures_of(items: Iterable[Path | np.ndarray], fusion: Fusion | None, on_problem: OnProblem) -> Iterator[Picture]:
-    """For a fusing model, arrays that follow one another are consecutive frames, and so are one folder's images."""
+def pictures_of(
+    items: Iterable[Path | np.ndarray], fusion: Fusion | None, on_problem: OnProblem, fps: float | None = None
+) -> Iterator[Picture]:
+    """For a fusing model, arrays that follow one another are consecutive frames, and so are one folder's images.
+
+    `fps` is the rate of those, where they have no times.
+    """
+    interval = interval_at(fps)
 
     def kind(item: Path | np.ndarray) -> tuple[str, Path | None]:
         if isinstance(item, np.ndarray):
@@ -67,69 +74,69 @@ def pictures_of(items: Iterable[Path | np.ndarray], fusion: Fusion | None, on_pr
     for (name, path), group in itertools.groupby(items, kind):
         try:
             if path is None:
-                yield from _arrays(group, fusion)  # type: ignore[arg-type]
+                yield from _arrays(group, fusion, interval)  # type: ignore[arg-type]
             elif name == 'video':
-                yield from _video(path, fusion)
+                yield from _video(path, fusion, on_problem)
             else:
-                yield from _images(list(group), fusion, on_problem)  # type: ignore[arg-type]
+                yield from _images(list(group), fusion, interval, on_problem)  # type: ignore[arg-type]
         except BadFile as error:
             on_problem(error.problem)
 
 
-def _fused(pictures: Iterable[Picture], fusion: Fusion | None, spacing: int = 1) -> Iterator[Picture]:
-    """Of an unbroken run. If reading fails midway, the frames before that are still given."""
-    if not fusion:
-        yield from pictures
-        return
+def _fused(
+    timed: Iterable[tuple[Picture, float]], fusion: Fusion, step: float, on_problem: OnProblem | None = None
+) -> Iterator[Picture]:
+    """Of an unbroken run of pictures, each with its time."""
     waiting: deque[Picture] = deque()
-    failures = []
 
-    def images() -> Iterator[np.ndarray]:
-        try:
-            for picture in pictures:
-                if waiting and picture.image.shape != waiting[-1].image.shape and picture.source:
-                    raise BadFile(
-                        picture.source, None, 'changes its size, and cannot be fused from there. Cut it in two.'
-                    )
-                waiting.append(picture)
-                yield picture.image
-        except BadFile as error:
-            failures.append(error)
+    def images() -> Iterator[tuple[np.ndarray, float]]:
+        for picture, time in timed:
+            waiting.append(picture)
+            yield picture.image, time
 
-    for fused in fusion.stream(images(), spacing):
-        yield waiting.popleft()._replace(seen=fused)
-    if failures:
-        raise failures[0]
+    for number, window in enumerate(fusion.windows(images(), step)):
+        picture = waiting.popleft()
+        if on_problem and picture.source and not number and not waiting:
+            which = 'has no frame near it' if picture.frame is None else f'has no frame near frame {picture.frame}'
+            on_problem(Problem(picture.source, None, f'{which}, so no motion shows there. Give consecutive frames.'))
+        yield picture._replace(seen=window.fused())
 
 
-def _arrays(arrays: Iterator[np.ndarray], fusion: Fusion | None) -> Iterator[Picture]:
-    start = list(itertools.islice(arrays, 2 if fusion else 0))
-    if len(start) == 1:
+def _arrays(arrays: Iterator[np.ndarray], fusion: Fusion | None, interval: float | None) -> Iterator[Picture]:
+    if not fusion:
+        return (Picture(array, array) for array in arrays)
+    if len(start := list(map(np.copy, itertools.islice(arrays, 2)))) == 1:
         raise UserError('This model fuses consecutive frames, and got one. Give a list of them, or say fused=True.')
-    copies = (
-        array.copy() if fusion else array for array in itertools.chain(start, arrays)
-    )  # a camera reuses its buffer
-    return _fused((Picture(array, array) for array in copies), fusion, fusion.spacing if fusion else 1)
+    if fusion.seconds and not interval:
+        raise UserError('Arrays: ' + NO_TIMES.format(seconds=fusion.seconds, rate='Inferencer(model, fps=25)'))
+    copies = itertools.chain(start, map(np.copy, arrays))  # a camera reuses its buffer
+    timed = ((Picture(array, array), number * (interval or 1)) for number, array in enumerate(copies))
+    return _fused(timed, fusion, _step(fusion, interval))
 
 
-def _spacing(fusion: Fusion | None, interval: float | None) -> int:
-    if fusion and fusion.seconds and interval and not 0.5 <= fusion.seconds / interval <= MAX_SPACING:
-        spacing = min(max(round(min(fusion.seconds, 1) / interval), 1), MAX_SPACING)
-        message = (
-            f'The model learnt from frames {fusion.seconds:g} s apart, and gets them {spacing * interval:g} s apart.'
-        )
-        warnings.warn(message, stacklevel=1)
-        return spacing
-    return fusion.spacing_at(interval) if fusion else 1
+def _step(fusion: Fusion, interval: float | None) -> float:
+    if not (fusion.seconds and interval) or 0.5 <= fusion.seconds / interval <= MAX_SPACING:
+        return fusion.step_at(interval)
+    step = dataclasses.replace(fusion, seconds=min(fusion.seconds, 1, MAX_SPACING * interval)).step_at(interval)
+    message = f'The model learnt from frames {fusion.seconds:g} s apart, and gets them {max(step, interval):g} s apart.'
+    warnings.warn(message, stacklevel=1)
+    return step
 
 
-def _video(file: Path, fusion: Fusion | None) -> Iterator[Picture]:
-    from mine_mm.data.video import Video, unbroken_runs  # PyAV is slow to import, and stills do without it
+def _video(file: Path, fusion: Fusion | None, on_problem: OnProblem) -> Iterator[Picture]:
+    from mine_mm.data.video import Video, unbroken_runs, until_failure  # PyAV is slow to import, and stills do without
 
     video, numbers = Video(file), itertools.count()
-    for run in unbroken_runs(video.frames(), video.interval):
+    failures: list[BadFile] = []
+    for run in unbroken_runs(until_failure(video.frames(), failures), video.interval):
         pictures = (Picture(frame.image, frame.image, file, next(numbers), frame.seconds) for frame in run)
-        yield from _fused(pictures, fusion, _spacing(fusion, video.interval))
+        if fusion:
+            timed = ((picture, picture.seconds or 0) for picture in pictures)
+            yield from _fused(timed, fusion, _step(fusion, video.interval), on_problem)
+        else:
+            yield from pictures
+    if failures:
+        raise failures[0]
 
 
 def _read(files: Iterable[Path], on_problem: OnProblem) -> Iterator[Picture]:
@@ -142,7 +149,9 @@ def _read(files: Iterable[Path], on_problem: OnProblem) -> Iterator[Picture]:
             yield Picture(image, image, file)
 
 
-def _images(files: Sequence[Path], fusion: Fusion | None, on_problem: OnProblem) -> Iterator[Picture]:
+def _images(
+    files: Sequence[Path], fusion: Fusion | None, interval: float | None, on_problem: OnProblem
+) -> Iterator[Picture]:
     if not fusion:
         yield from _read(files, on_problem)
         return
@@ -154,9 +163,10 @@ def _images(files: Sequence[Path], fusion: Fusion | None, on_problem: OnProblem)
         if (folder / name).is_file()
     }
     listing.files.update(beside, image=list(dict.fromkeys(files)))
-    sequences = Sequences(listing, files)
+    sequences = Sequences(listing, files, interval)
     if sequences.fused:
-        if sequences.fused.recipe != fusion.recipe:
+        is_too_close = 2 * (sequences.fused.seconds or np.inf) < min(fusion.seconds or 0, 1)
+        if sequences.fused.recipe != fusion.recipe or is_too_close:
             raise BadFile(
                 folder, None, f'is fused as {sequences.fused}, and the model takes {fusion}. Name the raw frames.'
             )
@@ -166,5 +176,8 @@ def _images(files: Sequence[Path], fusion: Fusion | None, on_problem: OnProblem)
     sequences.keep_fusable(facts, facts, listing.report, no_progress, 'If they are fused already, say --fused.')
     for problem in listing.report.problems:
         on_problem(problem)
+    sequences.check_timed(fusion)
     for run in sequences.runs:
-        yield from _fused(_read(run.frames, on_problem), fusion, _spacing(fusion, run.interval))
+        times = dict(zip(run.frames, run.times, strict=True))
+        timed = ((picture, times[picture.source]) for picture in _read(run.frames, on_problem) if picture.source)
+        yield from _fused(timed, fusion, _step(fusion, run.interval), on_problem)

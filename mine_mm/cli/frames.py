@@ -21,8 +21,9 @@ def run(args: argparse.Namespace) -> int:
     from mine_mm.data.frame_folders import cut_video
 
     from .bars import counting
+    from .warning_lines import plain_warnings
 
-    with counting('Cutting') as (_, tick):
+    with counting('Cutting') as (_, tick), plain_warnings():
         count = cut_video(args.video, args.out.expanduser(), every=args.every, suffix=f'.{args.format}', tick=tick)
     print(f'Wrote {count:,} frames and their times to {args.out}')
     return 0

@@ -18,6 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     apart = parser.add_mutually_exclusive_group()
     apart.add_argument('--spacing', type=options.positive, default=1, metavar='N', help='take every Nth frame')
     apart.add_argument('--seconds', type=options.seconds, metavar='S', help='take frames this far apart')
+    parser.add_argument('--fps', type=float, metavar='N', help='for --seconds: the rate of images without times')
     parser.add_argument('--signed', action='store_true', help='let the differences keep their sign')
     parser.add_argument(
         '--noise-floor', type=float, default=0, metavar='SIGMA', help="the sensor's noise, in grey levels"
@@ -29,10 +30,11 @@ def run(args: argparse.Namespace) -> int:
     from mine_mm.imaging.fusion import Fusion
 
     from .bars import counting
+    from .warning_lines import plain_warnings
 
     fusion = Fusion(args.method, args.num_frames, args.spacing, args.seconds, args.signed, args.noise_floor)
-    with counting('Fusing') as (progress, tick):
-        tally = fuse_into(args.input, args.out.expanduser(), fusion, progress=progress, tick=tick)
+    with counting('Fusing') as (progress, tick), plain_warnings():
+        tally = fuse_into(args.input, args.out.expanduser(), fusion, progress=progress, tick=tick, fps=args.fps)
     print(f'Wrote {tally.frames:,} fused frames to {args.out}')
     for region, (share, before, after) in tally.means().items():
         print(f'Entropy of the {region} region ({share:.1%} of pixels): {before:.2f} bits before, {after:.2f} after')

@@ -2,7 +2,6 @@
 
 import argparse
 import sys
-import warnings
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument('--score-thr', type=float, metavar='S', help='the cut for detections (default: from training)')
     parser.add_argument('--save-labels', choices=['voc', 'yolo'], help='also write a data set, for a person to correct')
     parser.add_argument('--fused', action='store_true', help='for a fusing model: the inputs are fused already')
+    parser.add_argument('--fps', type=float, metavar='N', help='for a fusing model: the rate of images without times')
     parser.add_argument('--device', help="a checkpoint's, such as cpu or cuda:1")
     parser.add_argument('--exact', action='store_true', help='compute as a test does, which is slower')
     options.add_model_options(parser)
@@ -31,6 +31,7 @@ def run(args: argparse.Namespace) -> int:
     from mine_mm.data.threads import one_ahead
 
     from .bars import counting
+    from .warning_lines import plain_warnings
 
     problems = []
 
@@ -40,17 +41,16 @@ def run(args: argparse.Namespace) -> int:
 
     out, named = args.out.expanduser(), [path.expanduser() for path in args.inputs]
     found: dict[Any, None] = dict.fromkeys(expand(named, tell))
-    keys = 'score_thr', 'image_size', 'fused', 'config', 'enhancer', 'device', 'exact'
+    keys = 'score_thr', 'image_size', 'fused', 'fps', 'config', 'enhancer', 'device', 'exact'
     settings = {key: getattr(args, key) for key in keys}
     inferencer = Inferencer(args.model, **settings)
     if args.save_labels and inferencer.description.task != 'detection':
         raise UserError(f'--save-labels writes boxes, and {args.model} is not a detector. Leave it out.')
 
-    with holding(out), counting('Predicting') as (_, tick), warnings.catch_warnings():
+    with holding(out), counting('Predicting') as (_, tick), plain_warnings():
         folder = OutputFolder(out, args.save_labels)
         files = folder.inputs_among(found, named)
         total = None if any(map(is_video, files)) else len(files)
-        warnings.showwarning = lambda message, *_: print(f'Warning: {message}', file=sys.stderr)
         results = one_ahead(inferencer.stream(files, on_problem=tell))
         count = folder.write(results, lambda: tick(total)) if files else 0
     print(f'Wrote {count:,} result(s) to {out}' + (f'. {len(problems):,} input(s) failed.' if problems else ''))

@@ -8,15 +8,15 @@ from typing import Any
 
 import numpy as np
 
-from mine_mm.data.frame_times import Run, writing_times
+from mine_mm.data.frame_times import Run, interval_at, writing_times
 from mine_mm.data.images import read_image, write_image
 from mine_mm.data.listing import existing, list_folder
 from mine_mm.data.output_folders import new_folder
-from mine_mm.data.records import Progress, list_problems
+from mine_mm.data.records import BadFile, Progress, list_problems
 from mine_mm.data.sequences import FUSION_FILE, Sequences, write_fusion_file
 from mine_mm.data.splits import inspect_images
 from mine_mm.data.threads import in_parallel
-from mine_mm.data.video import Frame, Video, unbroken_runs
+from mine_mm.data.video import Frame, Video, unbroken_runs, until_failure
 from mine_mm.errors import UserError
 from mine_mm.imaging.entropy import entropy, histogram, moving_pixels
 from mine_mm.imaging.fusion import Fusion, RollingWindow
@@ -75,12 +75,18 @@ class EntropyTally:
         }
 
 
-def fuse_into(source: Path, out: Path, fusion: Fusion, *, progress: Progress, tick: Tick) -> EntropyTally:
-    """Write a PNG for each frame of a video, or of the folders under `source`, with the settings and the times."""
-    source, tally = existing(source), EntropyTally()
+def fuse_into(
+    source: Path, out: Path, fusion: Fusion, *, progress: Progress, tick: Tick, fps: float | None = None
+) -> EntropyTally:
+    """Write a PNG for each frame of a video, or of the folders under `source`, with the settings and the times.
 
-    def fused(frames: Iterable[np.ndarray], interval: float | None) -> Iterator[np.ndarray]:
-        for window in fusion.windows(frames, fusion.spacing_at(interval)):
+    `fps` is the rate of frames that have no times.
+    """
+    source, tally = existing(source), EntropyTally()
+    failures: list[BadFile] = []
+
+    def fused(frames: Iterable[tuple[np.ndarray, float]], interval: float | None) -> Iterator[np.ndarray]:
+        for window in fusion.windows(frames, fusion.step_at(interval)):
             tally.add(window, picture := window.fused())
             yield picture
 
@@ -89,25 +95,29 @@ def fuse_into(source: Path, out: Path, fusion: Fusion, *, progress: Progress, ti
             _record(files[runs[0].frames[0]].parent, fusion, runs[0].interval)
             for run in runs:
                 names = (files[frame] for frame in run.frames)
-                yield from zip(names, fused(map(read_image, run.frames), run.interval), strict=True)
+                timed = zip(map(read_image, run.frames), run.times, strict=True)
+                yield from zip(names, fused(timed, run.interval), strict=True)
 
     def of_video(video: Video, times: Any) -> Iterator[tuple[Path, np.ndarray]]:
         def timed() -> Iterator[Frame]:
-            for number, frame in enumerate(video.frames()):
+            for number, frame in enumerate(until_failure(video.frames(), failures)):
                 times.writerow([_frame_name(video, number, '.png'), frame.seconds])
                 yield frame
 
         for frames in unbroken_runs(timed(), video.interval):
-            for picture in fused((frame.image for frame in frames), video.interval):
+            for picture in fused(frames, video.interval):
                 yield out / _frame_name(video, tally.frames - 1, '.png'), picture
 
     with new_folder(out, source):
         if source.is_dir():
-            _write_all(of_folders(sequences := _read_folder(source, progress)), tick, len(sequences.places))
+            (sequences := _read_folder(source, interval_at(fps), progress)).check_timed(fusion)
+            _write_all(of_folders(sequences), tick, len(sequences.places))
         else:
             _record(out, fusion, (video := Video(source)).interval)
             with writing_times(out) as times:
                 _write_all(of_video(video, times), tick, video.length)
+    if failures:
+        raise failures[0]
     return tally
 
 
@@ -120,11 +130,11 @@ def _record(out: Path, fusion: Fusion, interval: float | None) -> None:
     write_fusion_file(out, fusion)
 
 
-def _read_folder(source: Path, progress: Progress) -> Sequences:
+def _read_folder(source: Path, interval: float | None, progress: Progress) -> Sequences:
     listing = list_folder(source)
     if not listing.images:
         raise UserError(f'{source} has no JPEG, PNG, BMP, TIFF or WebP images. Name a video, or a folder of frames.')
-    sequences = Sequences(listing, listing.images)
+    sequences = Sequences(listing, listing.images, interval)
     if sequences.fused:
         raise UserError(f'{source} is fused already, as its {FUSION_FILE} says. Name the frames it was made from.')
     facts = inspect_images(listing.images, listing.report, progress)

@@ -11,7 +11,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from mine_mm.data.frame_times import TIMES_FILE, Run, runs_in
+from mine_mm.data.frame_times import NO_TIMES, TIMES_FILE, Run, runs_in
 from mine_mm.data.images import ImageFacts, read_image
 from mine_mm.data.listing import Listing
 from mine_mm.data.records import BadFile, Problem, Progress, Report
@@ -41,7 +41,8 @@ def write_fusion_file(folder: Path, fusion: Fusion) -> None:
 class Sequences:
     """The runs of the folders that hold `images`. `fused` is how those were fused, if they were."""
 
-    def __init__(self, listing: Listing, images: Iterable[Path]) -> None:
+    def __init__(self, listing: Listing, images: Iterable[Path], interval: float | None = None) -> None:
+        """`interval` is the seconds between the frames of a folder that does not give its times."""
         folders: dict[Path, list[Path]] = {image.parent: [] for image in images}
         for image in listing.images:
             folders.get(image.parent, []).append(image)
@@ -49,7 +50,7 @@ class Sequences:
         self.runs = [
             run
             for folder in sorted(folders)
-            for run in runs_in(folder, folders[folder], times.get(folder), listing.report)
+            for run in runs_in(folder, folders[folder], times.get(folder), listing.report, interval)
         ]
         self.fused = _read_fusion(listing, folders)
 
@@ -60,12 +61,19 @@ class Sequences:
     def window(self, image: Path, fusion: Fusion) -> list[Path]:
         """The frames that are fused for `image`. They never cross a sequence or a gap."""
         run, position = self.places[image]
-        return [run.frames[i] for i in fusion.window_of(position, len(run.frames), fusion.spacing_at(run.interval))]
+        return [run.frames[i] for i in fusion.window_of(position, run.times, fusion.step_at(run.interval))]
 
     def interval(self, images: Iterable[Path]) -> float | None:
         """The seconds between the frames around `images`, if all are known and nearly the same."""
         intervals = {self.places[image][0].interval or 0 for image in images}
         return statistics.median(intervals) if intervals and max(intervals) < 1.25 * min(intervals) else None
+
+    def check_timed(self, fusion: Fusion) -> None:
+        """A guess at the rate would show the model too little motion, or too much, and it would find nothing."""
+        for run in self.runs:
+            if fusion.seconds and not run.seconds:
+                message = NO_TIMES.format(seconds=fusion.seconds, rate=f'--fps 25, or their times in a {TIMES_FILE}')
+                raise BadFile(run.frames[0].parent, None, message)
 
     def keep_fusable(
         self,

@@ -4,12 +4,12 @@
 Mine Fires". A single window and a stream go through the same `RollingWindow`, and so give the same bytes.
 """
 
+import bisect
 import dataclasses
-import itertools
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any
+from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
@@ -18,7 +18,7 @@ from mine_mm.errors import UserError
 from mine_mm.imaging.motion import motion_channels, relative_motion_channels, without_exposure
 
 METHODS = ('sum', 'motion', 'relative_motion', 'frame_difference', 'background_subtraction', 'none')
-MAX_SPACING = 100  # a stream holds this many windows
+MAX_SPACING = 100  # frames; a stream holds this many for each member of a window
 STRIP_BYTES = 3 << 19  # a thread's share of work, small enough to stay in the processor's cache
 
 
@@ -93,10 +93,22 @@ class Fusion:
             )
         return spacing
 
-    def window_of(self, position: int, length: int, spacing: int) -> list[int]:
-        """The members of a frame's window, in an unbroken run of `length` frames. The ends are repeated."""
-        reach = self.num_frames // 2
-        return [min(max(position + step * spacing, 0), length - 1) for step in range(-reach, reach + 1)]
+    def step_at(self, interval: float | None) -> float:
+        """From one member of a window to the next: in seconds, or without an `interval` in frames."""
+        if self.seconds and interval and interval > self.seconds:
+            return self.seconds
+        return self.spacing_at(interval) * (interval or 1)
+
+    def window_of(self, position: int, times: Sequence[float], step: float) -> list[int]:
+        """The members of a frame's window, in an unbroken run of frames at these `times`.
+
+        Each is the frame nearest to a `step` beyond the last, and is another frame unless the run ends there.
+        """
+        members = deque([position])
+        for _ in range(self.num_frames // 2):
+            members.appendleft(_neighbour(times, members[0], -step))
+            members.append(_neighbour(times, members[-1], step))
+        return list(members)
 
     def fuse(self, frames: Sequence[np.ndarray]) -> np.ndarray:
         """One picture from `num_frames` BGR uint8 frames of one size."""
@@ -109,25 +121,73 @@ class Fusion:
 
     def stream(self, frames: Iterable[np.ndarray], spacing: int | None = None) -> Iterator[np.ndarray]:
         """A picture for each frame of an unbroken run, in constant memory."""
-        return (window.fused() for window in self.windows(frames, spacing))
+        timed = ((frame, number) for number, frame in enumerate(frames))
+        return (window.fused() for window in self.windows(timed, spacing or self.spacing))
 
-    def windows(self, frames: Iterable[np.ndarray], spacing: int | None = None) -> Iterator[RollingWindow]:
-        """The full window of each frame of an unbroken run. It is valid until the next is asked for."""
-        spacing = spacing or self.spacing
+    def windows(self, frames: Iterable[tuple[np.ndarray, float]], step: float) -> Iterator[RollingWindow]:
+        """The window of each frame of an unbroken run, given with its time. It is valid until the next is asked for."""
         with ThreadPoolExecutor(max(cv2.getNumThreads(), 1)) as threads:
-            windows = itertools.cycle([RollingWindow(self, threads.map) for _ in range(spacing)])
-            for frame, window in zip(_with_ends(frames, self.num_frames // 2 * spacing), windows, strict=False):
-                window.push(frame)
-                if len(window.frames) == self.num_frames:
-                    yield window
+            rolling: dict[tuple[int, ...], RollingWindow] = {}  # by the members that it could pass on
+            for numbers, members in self._members(frames, step):
+                if window := rolling.pop(numbers[:-1], None):
+                    members = members[-1:]
+                window = window or RollingWindow(self, threads.map)
+                for member in members:
+                    window.add(member)
+                rolling = {key: each for key, each in rolling.items() if key[0] >= numbers[0]} | {numbers[1:]: window}
+                yield window
+
+    def _members(
+        self, frames: Iterable[tuple[np.ndarray, float]], step: float
+    ) -> Iterator[tuple[tuple[int, ...], list[Member]]]:
+        """The numbers and members of each window, as soon as no later frame could be one of them."""
+        source, has_ended = iter(frames), False
+        held: list[Member] = []
+        times: list[float] = []
+        position = dropped = 0
+        while position < len(held) or not has_ended:
+            if position < len(held):
+                window = self.window_of(position, times, step)
+                before, last = window[-2:]
+                if has_ended or times[-1] >= times[before] + step or last - before == MAX_SPACING:
+                    yield tuple(dropped + i for i in window), [held[i] for i in window]
+                    del held[: window[0]], times[: window[0]]
+                    position, dropped = position + 1 - window[0], dropped + window[0]
+                    continue
+            if timed := next(source, None):
+                held.append(self.member(timed[0]))
+                times.append(timed[1])
+            has_ended = not timed
+
+    def member(self, frame: np.ndarray) -> Member:
+        if frame.dtype != np.uint8 or frame.shape[2:] != (3,):
+            raise UserError(f'A frame is {frame.dtype} of shape {frame.shape}. Give BGR uint8, height x width x 3.')
+        reduced = frame
+        if (scale := (self.max_side or np.inf) / max(frame.shape[:2])) < 1:
+            size = [max(round(side * scale), 1) for side in frame.shape[1::-1]]
+            reduced = cv2.resize(frame, size, interpolation=cv2.INTER_AREA)
+        signal = cv2.blur(reduced, (3, 3)) if self.noise_floor else reduced
+        if self.method.endswith('motion'):
+            signal = without_exposure(signal)
+        return Member(frame, reduced, signal.astype(np.int16) if self.signed else signal)
 
 
-def _with_ends(frames: Iterable[np.ndarray], count: int) -> Iterator[np.ndarray]:
-    frame = None
-    for number, frame in enumerate(frames):
-        yield from itertools.repeat(frame, 1 if number else count + 1)
-    if frame is not None:
-        yield from itertools.repeat(frame, count)
+class Member(NamedTuple):
+    """A frame, the same at the size at which it is fused, and what is differenced of that."""
+
+    frame: np.ndarray
+    reduced: np.ndarray
+    signal: np.ndarray
+
+
+def _neighbour(times: Sequence[float], position: int, step: float) -> int:
+    """The other frame that is nearest to a `step` from this one, on that side. Without one, this one."""
+    low, high = (position + 1, position + MAX_SPACING) if step > 0 else (position - MAX_SPACING, position - 1)
+    low, high, wanted = max(low, 0), min(high, len(times) - 1), times[position] + step
+    if low > high:
+        return position
+    after = bisect.bisect_left(times, wanted, low, high)
+    return min(max(after - 1, low), after, key=lambda i: round(abs(times[i] - wanted), 4))  # a tie stays one
 
 
 class RollingWindow:
@@ -141,7 +201,7 @@ class RollingWindow:
         self._spread = spread
         self.frames: deque[np.ndarray] = deque(maxlen=fusion.num_frames)
         self._reduced: deque[np.ndarray] = deque(maxlen=fusion.num_frames)
-        self._signals: deque[np.ndarray] = deque(maxlen=fusion.num_frames)  # what is differenced
+        self._signals: deque[np.ndarray] = deque(maxlen=fusion.num_frames)
         self._sums: list[np.ndarray] = []  # [k] is over all pairs among the latest k + 2 frames
 
     @property
@@ -149,17 +209,16 @@ class RollingWindow:
         return self.frames[self.fusion.num_frames // 2]
 
     def push(self, frame: np.ndarray) -> None:
-        if frame.dtype != np.uint8 or frame.shape[2:] != (3,):
-            raise UserError(f'A frame is {frame.dtype} of shape {frame.shape}. Give BGR uint8, height x width x 3.')
+        self.add(self.fusion.member(frame))
+
+    def add(self, member: Member) -> None:
+        frame = member.frame
         if self.frames and frame.shape != self.frames[-1].shape:
             sizes = ' and '.join(f'{each.shape[1]}x{each.shape[0]}' for each in (self.frames[-1], frame))
             raise UserError(f'Frames of mixed sizes, {sizes}, cannot be fused. Keep each size in a folder of its own.')
         self.frames.append(frame)
-        if (scale := (self.fusion.max_side or np.inf) / max(frame.shape[:2])) < 1:
-            size = [max(round(side * scale), 1) for side in frame.shape[1::-1]]
-            frame = cv2.resize(frame, size, interpolation=cv2.INTER_AREA)
-        self._reduced.append(frame)
-        self._signals.append(self._signal(frame))
+        self._reduced.append(member.reduced)
+        self._signals.append(member.signal)
         if self.fusion.method in ('sum', 'motion', 'relative_motion') and len(self.frames) > 1:
             self._add_pairs()
 
@@ -181,12 +240,6 @@ class RollingWindow:
         channels = motion_channels if method == 'motion' else relative_motion_channels
         growth = self._floored(signals[middle] - signals[0])
         return channels(self._reduced[middle], growth, self._sums[-1], num_pairs=len(signals) * (len(signals) - 1) // 2)
-
-    def _signal(self, frame: np.ndarray) -> np.ndarray:
-        signal = cv2.blur(frame, (3, 3)) if self.fusion.noise_floor else frame
-        if self.fusion.method.endswith('motion'):
-            return without_exposure(signal)
-        return signal.astype(np.int16) if self.fusion.signed else signal
 
     def _floored(self, change: np.ndarray) -> np.ndarray:
         if self.fusion.noise_floor:

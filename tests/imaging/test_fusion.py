@@ -65,11 +65,28 @@ def test_streams_windows_and_the_equations_agree(fusion, seed, length, spread, i
         streamed = list(fusion.stream(iter(frames)))
     assert len(streamed) == length
     for position, picture in enumerate(streamed):
-        window = [frames[i] for i in fusion.window_of(position, length, fusion.spacing)]
+        window = [frames[i] for i in fusion.window_of(position, range(length), fusion.spacing)]
         assert picture.dtype == np.uint8
         np.testing.assert_array_equal(picture, fusion.fuse(window))
         if 'motion' not in fusion.method:
             np.testing.assert_array_equal(picture, naive(frames, position, fusion))
+
+
+@settings(derandomize=True, deadline=None, max_examples=100)
+@given(fusions, st.lists(st.sampled_from([1, 1, 2, 3, 7, 20]), min_size=1, max_size=30), st.sampled_from([1.2, 5.1]))
+def test_uneven_frames_are_fused_by_time(fusion, steps, step):
+    times, frames = list(itertools.accumulate(steps)), random_frames(0, len(steps))
+    streamed = [window.fused() for window in fusion.windows(zip(frames, times, strict=True), step)]
+
+    def nearest(start, others, offset):
+        return min(others, key=lambda i: abs(times[i] - times[start] - offset), default=start)
+
+    for position, picture in zip(range(len(frames)), streamed, strict=True):
+        window = [position]
+        for _ in range(fusion.num_frames // 2):
+            first, last = window[0], window[-1]
+            window = [nearest(first, range(first), -step), *window, nearest(last, range(last + 1, len(times)), step)]
+        np.testing.assert_array_equal(picture, fusion.fuse([frames[i] for i in window]))
 
 
 def test_signed_differences_collapse_to_four_terms():

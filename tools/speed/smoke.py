@@ -17,7 +17,7 @@ NUM_FRAMES = 60
 
 def fuse_plainly(frames: list[np.ndarray]) -> None:
     for position in range(len(frames)):
-        window = [frames[i].astype(np.int16) for i in Fusion().window_of(position, len(frames), 1)]
+        window = [frames[i].astype(np.int16) for i in Fusion().window_of(position, range(len(frames)), 1)]
         total = window[2].copy()
         for earlier, later in itertools.combinations(window, 2):
             total += np.abs(later - earlier)
