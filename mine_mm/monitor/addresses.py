@@ -11,15 +11,22 @@ from mine_mm.errors import UserError
 _VARIABLE = re.compile(r'\$\{(\w+)\}')
 
 
-def with_variables(text: str, *, quoted: bool = False) -> str:
-    """`${NAME}` is that environment variable."""
+def with_variables(text: str, *, safe: str | None = None) -> str:
+    """`${NAME}` is that environment variable. With `safe`, its other characters are escaped as a URL needs."""
 
     def value(match: re.Match) -> str:
         if match[1] not in os.environ:
             raise UserError(f'The environment variable {match[1]} is not set. Set it.')
-        return quote(os.environ[match[1]], safe='') if quoted else os.environ[match[1]]
+        return os.environ[match[1]] if safe is None else quote(os.fsencode(os.environ[match[1]]), safe=safe)
 
     return _VARIABLE.sub(value, text)
+
+
+def _filled_place(place: str) -> str:
+    """A variable may hold a host with its port, or several steps of a path. In a query it is one value."""
+    before, mark, query = place.partition('?')
+    host, slash, path = before.partition('/')
+    return with_variables(host) + slash + with_variables(path, safe='/') + mark + with_variables(query, safe='')
 
 
 @dataclasses.dataclass(frozen=True)
@@ -30,7 +37,10 @@ class Address:
     @classmethod
     def parse(cls, text: str, schemes: Collection[str]) -> Address:
         """A password may hold any character, as typed or percent-encoded."""
-        scheme, _, rest = (text if '://' in text else with_variables(text)).strip().partition('://')
+        text = text.strip()
+        if start := _VARIABLE.match(text):  # the URL, or its beginning
+            text = with_variables(start[0]).strip() + text[start.end() :]
+        scheme, _, rest = text.partition('://')
         if (scheme := scheme.lower()) not in schemes or not rest:
             raise UserError(f'A URL does not start with {" or ".join(f"{each}://" for each in schemes)}. Mend it.')
         login, _, place = rest.rpartition('@')
@@ -38,8 +48,8 @@ class Address:
             raise UserError(
                 'A URL has an @ that may belong to its password or to its path. Write @ as %40, and / as %2F.'
             )
-        parts = (quote(unquote(with_variables(part, quoted=True)), safe='') for part in login.split(':', 1))
-        place = with_variables(place)
+        parts = (quote(unquote(with_variables(part, safe='')), safe='') for part in login.split(':', 1))
+        place = _filled_place(place)
         try:
             address = urlsplit(f'{scheme}://{place}')
             if not address.hostname or address.port == 0 or '@' in address.netloc:

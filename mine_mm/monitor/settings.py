@@ -9,11 +9,11 @@ from typing import Any
 import cv2
 import numpy as np
 
-from mine_mm.data.text import MAX_SETTINGS_BYTES, read_bytes
 from mine_mm.errors import UserError
 from mine_mm.runtime.named import SHIPPED
 
 from .addresses import Address
+from .site_yaml import Plain, read_yaml
 from .sources import Source
 
 RULES = ('smoke', 'no_helmet', 'zone')
@@ -71,6 +71,11 @@ def _expect(is_right: bool, what: str, wanted: str) -> None:
         raise UserError(f'{what} should be {wanted}. Mend it.')
 
 
+def _meant(value: Any) -> Any:
+    """Where a number or a truth value belongs."""
+    return value.meant if isinstance(value, Plain) else value
+
+
 def _checked(settings: Any, kind: type, where: str) -> dict[str, Any]:
     known = [field.name for field in dataclasses.fields(kind) if field.name != 'name']
     _expect(isinstance(settings, dict), where, f'settings among {", ".join(known)}')
@@ -79,7 +84,8 @@ def _checked(settings: Any, kind: type, where: str) -> dict[str, Any]:
         raise UserError(f'{where} has {name}, which is not one of {", ".join(known)}. Mend it.')
     settings = {key: value for key, value in settings.items() if value is not None}
     for key in settings.keys() & LIMITS:
-        (least, most), value = LIMITS[key], settings[key]
+        least, most = LIMITS[key]
+        value = settings[key] = _meant(settings[key])
         _expect(type(value) in (int, float) and least <= value <= most, f'{key} of {where}', f'{least:g} to {most:g}')
     return settings
 
@@ -87,28 +93,28 @@ def _checked(settings: Any, kind: type, where: str) -> dict[str, Any]:
 def _names(value: Any, what: str) -> list[str]:
     names = value if isinstance(value, list) else [value]
     _expect(bool(names) and all(isinstance(name, str) for name in names), what, 'a name or a list of names')
-    return list(dict.fromkeys(names))
+    return list(dict.fromkeys(map(str, names)))
 
 
 def _polygon(points: Any, what: str) -> np.ndarray:
     def is_point(point: Any) -> bool:
-        return (
-            isinstance(point, list) and len(point) == 2 and all(type(v) in (int, float) and 0 <= v <= 1 for v in point)
-        )
+        shares = list(map(_meant, point)) if isinstance(point, list) else []
+        return len(shares) == 2 and all(type(v) in (int, float) and 0 <= v <= 1 for v in shares)
 
     is_right = isinstance(points, list) and all(map(is_point, points)) and len(points) > 2
+    corners = np.array([list(map(_meant, point)) for point in points] if is_right else [], np.float32)
     _expect(
-        is_right and cv2.contourArea(np.array(points, np.float32)) > 0,
+        is_right and cv2.contourArea(corners) > 0,
         what,
         'three or more corners [x, y], in turn, as shares of the frame from 0 to 1',
     )
-    return np.array(points, np.float32)
+    return corners
 
 
 def _camera(name: str, settings: Any, folder: Path) -> Camera:
     _expect(bool(re.fullmatch(r'[^@?=]{1,80}', name)), "A camera's name", 'up to 80 characters, without @, ? or =')
     settings = _checked(settings, Camera, where := f'the camera {name}')
-    _expect(type(settings.get('source')) in (str, int), f'source of {where}', 'a URL, a device or a video')
+    _expect(type(settings.get('source')) in (str, int, Plain), f'source of {where}', 'a URL, a device or a video')
     try:
         settings['source'] = Source.parse(str(settings['source']), folder)
     except UserError as error:
@@ -128,7 +134,8 @@ def _camera(name: str, settings: Any, folder: Path) -> Camera:
         f'classes of {where}',
         f'names under {", ".join(ROLES)}',
     )
-    _expect(isinstance(settings.get('skip_still', True), bool), f'skip_still of {where}', 'true or false')
+    settings['skip_still'] = _meant(settings.get('skip_still', True))
+    _expect(isinstance(settings['skip_still'], bool), f'skip_still of {where}', 'true or false')
     _expect(
         bool(zones) == ('zone' in settings.get('rules', ['zone'] * bool(zones))),
         f'The rule zone of {where}',
@@ -168,27 +175,14 @@ def site_of_sources(model: str, sources: Sequence[str], flags: Mapping[str, Any]
     cameras: dict[str, Any] = {}
     for number, source in enumerate(sources, 1):
         name = re.sub('[@?=]', '_', Source.parse(source, Path()).name)[:70]
-        cameras[f'{name} {number}' if name in cameras else name] = dict(source=source, models=model)
+        while name in cameras:
+            name = f'{name} {number}'
+        cameras[name] = dict(source=source, models=model)
     return make_site(dict(cameras=cameras), flags, Path())
 
 
 def read_site(file: Path, flags: Mapping[str, Any]) -> Site:
-    import yaml
-
-    class Loader(yaml.SafeLoader):
-        def construct_mapping(self, node: Any, deep: bool = False) -> Any:
-            """YAML lets the second of two cameras with one name replace the first, which would go unwatched."""
-            names = [key.value for key, _ in node.value]
-            for place, (key, _) in enumerate(node.value):
-                if key.value in names[:place]:
-                    raise UserError(f'{file}:{key.start_mark.line + 1}: this name is used twice. Rename or remove one.')
-            return super().construct_mapping(node, deep)
-
-    try:
-        settings = yaml.load(read_bytes(file, MAX_SETTINGS_BYTES), Loader)
-    except (yaml.YAMLError, ValueError, RecursionError) as error:  # its message quotes the line
-        line = f':{mark.line + 1}' if (mark := getattr(error, 'problem_mark', None)) else ''
-        raise UserError(f'{file}{line} is not UTF-8 YAML. Check the indentation, and put each URL in quotes.') from None
+    settings = read_yaml(file)
     try:
         return make_site(settings, flags, file.absolute().parent)
     except UserError as error:

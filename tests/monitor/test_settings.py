@@ -1,4 +1,4 @@
-from urllib.parse import unquote, urlsplit
+from urllib.parse import parse_qs, unquote, urlsplit
 
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from mine_mm.errors import UserError
 from mine_mm.monitor.addresses import Address
-from mine_mm.monitor.settings import read_site
+from mine_mm.monitor.settings import read_site, site_of_sources
 
 SITE = """\
 cameras:
@@ -30,6 +30,36 @@ def test_any_password_reaches_the_camera_and_is_never_shown(monkeypatch, start, 
     else:
         assert unquote(urlsplit(address.url).password) == password
         assert repr(address) == "Address(shown='rtsp://127.0.0.1:1')"
+
+
+@settings(derandomize=True, suppress_health_check=list(HealthCheck))
+@given(st.text('a1@:/#?&=+%${} 井', min_size=1), st.sampled_from(['https://${HOST}', '${BASE}']))
+def test_any_token_arrives_as_it_is(monkeypatch, token, start):
+    for name, value in dict(TOKEN=token, HOST='127.0.0.1:1', BASE='https://127.0.0.1:1').items():
+        monkeypatch.setenv(name, value)
+    url = urlsplit(Address.parse(start + '/hook/${TOKEN}?token=${TOKEN}&b=1', ['https']).url)
+    assert (url.netloc, unquote(url.path)) == ('127.0.0.1:1', f'/hook/{token}')
+    assert parse_qs(url.query) == dict(token=[token], b=['1'])
+
+
+def test_names_stay_as_they_were_typed(tmp_path):
+    names = ['1.1', '1.10', '1', '01', '0x1', '1.0', 'on', 'yes', 'null', '12:30', '750', '2027-01-05']
+    zones = ', '.join(f'{name} : [[0, 0], [1, 0], [1, 1]]' for name in names)
+    shared = (
+        f'&all {{source: 0, models: 1.10, rate: 2, skip_still: no, classes: {{head: [01, no]}}, zones: {{{zones}}}}}'
+    )
+    lines = [f'  {name}: {{<<: {"*all" if number else shared}, rate: 2.50}}' for number, name in enumerate(names)]
+    (tmp_path / 'site.yaml').write_text('\n'.join(['out: 2027.10', 'cameras:', *lines]))
+    site = read_site(tmp_path / 'site.yaml', {})
+    assert [camera.name for camera in site.cameras] == list((last := site.cameras[-1]).zones) == names
+    assert (site.out, last.models) == (tmp_path / '2027.10', [str(tmp_path / '1.10')])
+    assert (last.rate, last.skip_still, last.classes['head']) == (2.5, False, ['01', 'no'])
+
+
+def test_sources_of_one_name_are_all_watched(tmp_path):
+    for name in (names := ['a 3.mp4', 'a.mp4', 'a.mkv']):
+        (tmp_path / name).touch()
+    assert len(site_of_sources('smoke', [str(tmp_path / name) for name in names], {}).cameras) == 3
 
 
 @pytest.mark.parametrize('encoding', ['utf-8', 'utf-8-sig', 'utf-16'])
