@@ -7,6 +7,7 @@ import os
 import re
 import sys
 import threading
+import uuid
 from collections.abc import Callable
 from datetime import UTC, datetime
 from pathlib import Path
@@ -42,6 +43,7 @@ class EventLog:
         with self._lock:
             now = datetime.now(UTC)
             line = dict(time=now.isoformat(timespec='milliseconds'), camera=camera, event=event, state=state, **facts)
+            line['id'] = uuid.uuid7().hex
             if jpeg:
                 line['snapshot'] = self._save(f'{now:%Y%m%dT%H%M%S.%f}Z_{next(self._numbers)}_{event}.jpg', jpeg)
             self._unwritten.append(json.dumps(line, ensure_ascii=False).encode(errors='backslashreplace') + b'\n')

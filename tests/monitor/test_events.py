@@ -40,40 +40,98 @@ def test_events_outlast_a_torn_line_and_a_file_that_cannot_be_written(tmp_path, 
 
 @pytest.fixture
 def receiver(monkeypatch):
-    """Answers each post as the next of its `answers` says: with a status, or for None with silence."""
-    monkeypatch.setattr(webhook, 'PAUSES', (0, 0.01, 0.01))
-    monkeypatch.setattr(webhook, 'TIME_OUT', 0.5)
+    """Answers each post as `answer` says: with a status, or for None by hanging up. `taken` are those it said 2xx to."""
+    monkeypatch.setattr(webhook, 'PAUSES', (0.01,))
 
     class Handler(http.server.BaseHTTPRequestHandler):
         def do_POST(self):
             body = json.loads(self.rfile.read(int(self.headers['Content-Length'])))
             server.posts.append((self.path, self.headers['Authorization'], body))
-            if (status := server.answers.pop(0)) is None:
-                return time.sleep(1)
-            self.send_response(status)
-            self.send_header('Location', '/elsewhere')
-            self.end_headers()
+            if status := server.answer(body):
+                server.taken += [body] * (status < 300)
+                self.send_response(status)
+                self.send_header('Location', '/elsewhere')
+                self.end_headers()
 
     with http.server.ThreadingHTTPServer(('127.0.0.1', 0), Handler) as server:
-        server.posts = []
+        server.posts, server.taken = [], []
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         yield server
         server.shutdown()
 
 
-def test_a_failing_webhook_delays_nothing_is_retried_thrice_and_is_told_once(tmp_path, receiver):
-    receiver.answers = [500, 204, None, 307, 500, 500, 500, 500, 200]
-    log, url = EventLog(tmp_path, 1), f'http://me:s3/c#ret@127.0.0.1:{receiver.server_port}/hook?token=s3'
+def hooked(folder, receiver, host='127.0.0.1'):
+    log, url = EventLog(folder, 1), f'http://me:s3/c#ret@{host}:{receiver.server_port}/hook?token=s3'
     log.listeners.append(hook := webhook.Webhook(Address.parse(url, ['http']), log))
+    return log, hook
+
+
+def wait_until(is_so):
+    deadline = time.monotonic() + 20
+    while not is_so():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+
+
+def test_a_failing_webhook_delays_nothing_loses_nothing_and_is_told_once(tmp_path, receiver):
+    answers, is_open = [None, 307, 503, 401, 404, None, 502], threading.Event()
+    receiver.answer = lambda _: is_open.wait() and (answers.pop(0) if answers else 204)
+    log, hook = hooked(tmp_path, receiver)
     for camera in 'abcd':
         log.add(camera, 'smoke', 'start')
-    assert len(lines_of(log)) == 4 and len(receiver.posts) < 4
-    hook.finish(20)
-    assert [body['camera'] for *_, body in receiver.posts] == [*'aabbbcccd']
+    is_open.set()
+    wait_until(lambda: len(receiver.taken) == 4)
+    hook.finish()
+    assert receiver.taken == lines_of(log)[:4] and len({event['id'] for event in receiver.taken}) == 4
     assert {post[:2] for post in receiver.posts} == {
         ('/hook?token=s3', f'Basic {base64.b64encode(b"me:s3/c#ret").decode()}')
     }
     assert [(line['event'], line['state']) for line in lines_of(log)[4:]] == [
         ('webhook_failed', s) for s in ('start', 'end')
     ]
-    assert 's3' not in str(lines_of(log))
+    assert 's3' not in str([line.get('detail') for line in lines_of(log)])
+
+
+def test_events_wait_for_the_next_run_with_the_same_host(tmp_path, receiver):
+    receiver.answer = lambda _: None
+    log, hook = hooked(tmp_path, receiver)
+    for state in ('start', 'end', 'start'):
+        log.add('井下', 'smoke', state)
+    hook.finish()
+    assert '3 event(s) wait in' in lines_of(log)[-1]['detail']
+    receiver.answer = lambda _: 200
+    for host, count in (('localhost', 0), ('127.0.0.1', 3), ('127.0.0.1', 3)):
+        hooked(tmp_path, receiver, host)[1].finish()
+        assert receiver.taken == [line for line in lines_of(log) if line['camera']][:count]
+
+
+def test_a_slow_receiver_gets_everything_before_the_end(tmp_path, receiver):
+    receiver.answer = lambda _: time.sleep(0.05) or 200
+    log, hook = hooked(tmp_path, receiver)
+    for camera in 'abcdefgh':
+        log.add(camera, 'smoke', 'start')
+    hook.finish()
+    assert receiver.taken == lines_of(log)
+
+
+@pytest.mark.parametrize(('status', 'words'), [(400, 'is given up'), (500, '1 event(s) wait')])
+def test_an_event_that_the_receiver_chokes_on_holds_back_no_alarm(tmp_path, receiver, status, words):
+    receiver.answer = lambda event: 200 if event['camera'] else status
+    log, hook = hooked(tmp_path, receiver)
+    log.add(None, 'watch', 'start')
+    log.add('a', 'smoke', 'start')
+    wait_until(lambda: len(receiver.posts) > 3)
+    hook.finish()
+    assert [event['event'] for event in receiver.taken] == ['smoke'] and words in lines_of(log)[-1]['detail']
+
+
+def test_a_full_outbox_keeps_its_alarms(tmp_path, receiver, monkeypatch):
+    monkeypatch.setattr(webhook, 'MOST_WAITING', 3)
+    receiver.answer = lambda _: None
+    log, hook = hooked(tmp_path, receiver)
+    for camera, event in zip('abcde', ['smoke', *['camera_lost'] * 4], strict=True):
+        log.add(camera, event, 'start')
+    hook.finish()
+    receiver.answer = lambda _: 200
+    hooked(tmp_path, receiver)[1].finish()
+    assert [event['camera'] for event in receiver.taken] == [*'ade']
