@@ -72,5 +72,5 @@ def run(args: argparse.Namespace) -> int:
     finally:
         for number, handler in before.items():
             signal.signal(number, handler)
-    failures = {'camera_lost', 'model_failed'}
+    failures = {'camera_lost', 'model_failed', 'rule_unjudged'}
     return int(any(watcher.is_done and failures & set(watcher.status.active) for watcher in monitor.watchers))

@@ -1,7 +1,8 @@
 """Packets to the pictures that a player shows, for files and cameras alike."""
 
 from collections.abc import Callable
-from typing import Any
+from functools import cache
+from typing import Any, NamedTuple
 
 import av
 import cv2
@@ -12,6 +13,14 @@ from mine_mm.data.images import MAX_PIXELS
 
 class TooLarge(ValueError):
     strerror = f'Its frames are over the limit of {MAX_PIXELS:,} pixels'
+
+
+class Decoded(NamedTuple):
+    """`image` gives it in BGR, and converts it when first asked. `size` is that picture's width and height."""
+
+    image: Callable[[], np.ndarray]
+    size: tuple[int, int]
+    is_key: bool
 
 
 class Decoder:
@@ -32,8 +41,8 @@ class Decoder:
         self.damaged += sum(bool(frame.is_corrupt or frame.decode_error_flags) for frame in frames)
         return frames
 
-    def shown(self, frame: av.VideoFrame) -> tuple[tuple[int, int], Callable[[], np.ndarray]]:
-        """A frame's width and height with square pixels, turned and mirrored, and a function that gives it in BGR."""
+    def shown(self, frame: av.VideoFrame) -> Decoded:
+        """With square pixels, and turned and mirrored as the stream says."""
         if self._matrix is None:
             stated = frame.side_data.get('DISPLAYMATRIX')
             self._matrix = np.frombuffer(bytes(stated), np.int32).reshape(3, 3) if stated else np.eye(3)
@@ -50,4 +59,4 @@ class Decoder:
             image = image if size[0] == frame.width else cv2.resize(image, size)
             return np.ascontiguousarray((image.swapaxes(0, 1) if is_turned else image)[::down, ::across])
 
-        return size[::-1] if is_turned else size, bgr
+        return Decoded(cache(bgr), size[::-1] if is_turned else size, frame.key_frame)

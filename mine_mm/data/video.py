@@ -12,7 +12,7 @@ import av
 import cv2
 import numpy as np
 
-from mine_mm.data.decoding import Decoder, TooLarge
+from mine_mm.data.decoding import Decoded, Decoder, TooLarge
 from mine_mm.data.frame_times import GAP, GapFinder, usual_step
 from mine_mm.data.images import MAX_PIXELS
 from mine_mm.data.records import BadFile, Problem
@@ -51,25 +51,31 @@ class Video:
             if (found := usual_step(stamps)) and not 1 / GAP < found / self.interval < GAP:
                 self.interval = found  # a recording of uneven rate may state any
 
-    def frames(self, every: float | None = None, on_damage: Callable[[Problem], None] = _warn) -> Iterator[Frame]:
-        """Each frame that can be decoded, or one `every` so many seconds.
+    def frames(self, every: float | None = None) -> Iterator[Frame]:
+        """Each frame of `decoded`, or one `every` so many seconds."""
+        due = 0.0
+        for frame, seconds in self.decoded():
+            if seconds >= due - self.interval / 2:
+                due = seconds + every if every else 0
+                yield Frame(frame.image(), seconds)
+
+    def decoded(self, on_damage: Callable[[Problem], None] = _warn) -> Iterator[tuple[Decoded, float]]:
+        """Each frame that can be decoded, with its time from the start.
 
         After the last, a few damaged frames go to `on_damage`, and a file that is cut off or badly damaged raises.
         """
         with self._open() as container:
             stream = container.streams.video[0]
             reader, decoder = _Reader(container), Decoder(stream)
-            start, seconds, due, count = None, -self.interval, 0.0, 0
+            start, seconds, count = None, -self.interval, 0
             for count, frame in enumerate(itertools.chain.from_iterable(map(decoder.decode, reader)), 1):  # noqa: B007
                 start = frame.time if start is None else start
                 stated = None if frame.time is None or start is None else frame.time - start
                 seconds = stated if stated is not None and stated > seconds else seconds + self.interval
-                if seconds >= due - self.interval / 2:
-                    due = seconds + every if every else 0
-                    try:
-                        yield Frame(decoder.shown(frame)[1](), round(seconds, 6))
-                    except TooLarge as error:
-                        raise BadFile(self.path, None, f'{error.strerror}. Name another file.') from None
+                try:
+                    yield decoder.shown(frame), round(seconds, 6)
+                except TooLarge as error:
+                    raise BadFile(self.path, None, f'{error.strerror}. Name another file.') from None
             length, damaged = _stated_length(container), decoder.damaged + reader.errors
         if not count:
             raise BadFile(self.path, None, 'has no frame that can be decoded. Copy it again.')

@@ -10,6 +10,7 @@ from typing import Any
 import cv2
 import numpy as np
 
+from mine_mm.data.frame_times import GapFinder
 from mine_mm.imaging.fusion import RollingWindow
 from mine_mm.runtime import Detections
 from mine_mm.runtime.model import Model
@@ -22,6 +23,8 @@ from .status import Status
 FULL_PASS_SECONDS = 1.0
 LONGEST_STEP = 2.0  # of the time between two looks, the most that counts as evidence
 HUNG_SECONDS = 30.0
+UNJUDGED_SECONDS = 20.0  # beyond the time that a window takes to fill
+MOST_WAITING = 60
 
 
 @dataclasses.dataclass
@@ -32,9 +35,10 @@ class SharedModel:
 
 
 class Lane:
-    """`offer` keeps the newest frame that is due, or a fusing model's newest window, and `look` judges that.
+    """`offer` takes frames at the lane's interval, or as they come if that is slower, and `look` judges their windows.
 
-    For a camera they run in different threads, so a slow model drops frames and builds no backlog.
+    For a camera they run in different threads. A window is dropped once the next is due, so a slow model builds no
+    backlog, and yet all of a burst is judged. `judged_at` is on the monotonic clock, or for a file on its own.
     """
 
     def __init__(self, shared: SharedModel, rules: Sequence[Rule], status: Status) -> None:
@@ -48,7 +52,11 @@ class Lane:
         self.passes = 0
         self.looks: deque[tuple[float, float]] = deque(maxlen=25)  # when each ended, and its lag
         self.busy_since: float | None = None
-        self._due = -np.inf
+        self.judged_at: float | None = None
+        self.patience = UNJUDGED_SECONDS + self.window_length * self.interval
+        self._next = -np.inf
+        self._gaps = GapFinder(self.interval)
+        self._waiting: deque[tuple[Frame, ...]] = deque(maxlen=MOST_WAITING)
         self._frames: tuple[Frame, ...] = ()
         self._pushed: tuple[Frame, ...] = ()
         self._window: RollingWindow | None = None
@@ -57,16 +65,20 @@ class Lane:
 
     def offer(self, frame: Frame) -> bool:
         """Whether there is now something to look at. A gap or another size starts the window anew."""
-        if frame.seconds < self._due - 1e-3:
+        if self._gaps.is_gap_before(frame.seconds) or frame.size != self._frames[-1].size:
+            self._frames, self._next = (), frame.seconds
+        if frame.seconds < self._next - 1e-3:
             return False
-        is_unbroken = frame.seconds - self._due < self.interval and frame.size == self._frames[-1].size
-        self._due = (self._due if is_unbroken else frame.seconds) + self.interval
-        self._frames = (*(self._frames if is_unbroken else ()), frame)[-self.window_length :]
+        is_late = frame.seconds - self._next > 0.9 * self.interval
+        self._next = (frame.seconds if is_late else self._next) + self.interval
+        self._frames = (*self._frames, frame)[-self.window_length :]
+        if len(self._frames) == self.window_length:
+            self._waiting.append(self._frames)
         return len(self._frames) == self.window_length
 
     def run(self, stop: threading.Event) -> None:
         while not stop.is_set():
-            if self.wanted.wait(0.2):
+            if self._waiting or self.wanted.wait(0.2):
                 self.look()
 
     def look(self) -> None:
@@ -74,12 +86,17 @@ class Lane:
         try:
             with self.shared.lock:
                 self.wanted.clear()
-                if len(frames := self._frames) < self.window_length:
+                if not self._waiting:
                     return
+                frames = self._waiting.popleft()
+                while self._waiting and self._waiting[0][-1].due <= time.monotonic():
+                    frames = self._waiting.popleft()
                 self.busy_since = time.monotonic()
                 found = self._detect(frames)
             self._judge(found, frames[len(frames) // 2].seconds)
-            self.looks.append((now := time.monotonic(), now - frames[-1].seconds))
+            self.looks.append((now := time.monotonic(), now - frames[-1].arrived))
+            if not self.status.is_blind:
+                self.judged_at = now if self.status.seconds is None else self.status.seconds
             self.report(None)
         except Exception as error:  # each back end raises types of its own
             self._pushed = ()
@@ -122,7 +139,8 @@ class Lane:
         self._looked_at, scene = seconds, Scene(found, self.camera, self.threshold)
         for rule in self.rules:
             culprits = rule.find(scene)
-            if (len(culprits) or not self.status.is_blind) and rule.alarm.update(bool(len(culprits)), step):
+            is_hidden = self.status.is_blind or (self.status.is_dark and rule.kind == 'smoke')  # smoke may be why
+            if (len(culprits) or not is_hidden) and rule.alarm.update(bool(len(culprits)), step):
                 columns = {key: getattr(found, key)[culprits] for key in ('boxes', 'scores', 'labels')}
                 shown = dataclasses.replace(found, **columns)
                 facts: dict[str, Any] = dict(zone=rule.zone)

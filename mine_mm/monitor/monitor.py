@@ -2,13 +2,16 @@
 
 import threading
 import time
+from collections import defaultdict
 from collections.abc import Callable
 
 from mine_mm.apis.inferencer import open_model
 
 from .events import EventLog
 from .lanes import SharedModel
+from .logins import Login
 from .settings import Site
+from .standing import StandingAlarms
 from .watcher import Watcher
 from .webhook import Webhook
 
@@ -24,15 +27,20 @@ class Monitor:
         models = {name: SharedModel(name, open_model(name)) for name in names}
         self.site = site
         self.log = EventLog(site.out, site.snapshot_megabytes)
-        self.watchers = [Watcher(camera, models, self.log) for camera in site.cameras]
+        logins: dict[object, Login] = defaultdict(Login)
+        self.watchers = [
+            Watcher(camera, models, self.log, logins[camera.source.account or id(camera)]) for camera in site.cameras
+        ]
         self.stop = threading.Event()
 
     def run(self, on_tick: Callable[[], None] = lambda: None) -> None:
         """Until `stop`, or until every source was a file and has ended."""
         webhook = self.site.webhook and Webhook(self.site.webhook, self.log)
-        self.log.listeners += [webhook] if webhook else []
+        standing = StandingAlarms(self.site.out / 'standing')
+        self.log.listeners += [standing, webhook] if webhook else [standing]
         self.log.add(None, 'watch', 'start')
-        jobs = [watcher.read for watcher in self.watchers]
+        standing.resume(self.watchers)
+        jobs = [self._supervise, *(watcher.read for watcher in self.watchers)]
         jobs += [lane.run for watcher in self.watchers if watcher.is_live for lane in watcher.lanes]
         threads = [threading.Thread(target=job, args=[self.stop], daemon=True) for job in jobs]
         try:
@@ -40,9 +48,6 @@ class Monitor:
                 thread.start()
             while not (self.stop.is_set() or all(watcher.is_done for watcher in self.watchers)):
                 time.sleep(TICK_SECONDS)  # `stop.wait` takes a lock that a signal's handler would wait for
-                for watcher in self.watchers:
-                    watcher.supervise()
-                self.log.retry()
                 on_tick()
         finally:
             self.stop.set()
@@ -51,4 +56,11 @@ class Monitor:
                 thread.join(max(deadline - time.monotonic(), 0))
             self.log.add(None, 'watch', 'end')
             if webhook:
-                webhook.finish(ENDING_SECONDS)
+                webhook.finish()
+
+    def _supervise(self, stop: threading.Event) -> None:
+        """In a thread of its own, so that a stuck terminal hides no fault."""
+        while not stop.wait(TICK_SECONDS):
+            for watcher in self.watchers:
+                watcher.supervise()
+            self.log.retry()

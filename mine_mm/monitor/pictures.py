@@ -1,7 +1,6 @@
 """What a frame says of its camera, and whether it differs from an earlier one."""
 
-import zlib
-from collections import deque
+from typing import Literal
 
 import cv2
 import numpy as np
@@ -10,7 +9,7 @@ from .settings import Camera
 
 THUMBNAIL_SIDE = 160
 LEAST_CONTRAST = 3  # grey levels
-PICTURES_REMEMBERED = 1000
+DARK = 32  # grey levels
 
 
 def thumbnail(image: np.ndarray, camera: Camera) -> np.ndarray:
@@ -29,22 +28,19 @@ def has_changed(before: np.ndarray, after: np.ndarray, known: np.ndarray) -> boo
     return bool(differs.sum() >= 4)
 
 
-class PictureCheck:
-    """Tells a blank or a frozen picture from a still and dim one, which has some contrast and fresh noise."""
+def exposure(image: np.ndarray, small: np.ndarray, camera: Camera) -> Literal['clear', 'dark', 'blank']:
+    """Of a frame and its thumbnail. A burnt-in clock is too small to count as contrast.
 
-    def __init__(self, camera: Camera) -> None:
-        self.camera = camera
-        self._seen: deque[int] = deque(maxlen=PICTURES_REMEMBERED)
+    An unlit scene has no contrast either, but it is dark, and a working sensor leaves some noise in it.
+    """
 
-    def is_blank(self, image: np.ndarray) -> bool:
-        """A burnt-in clock is too small to count as contrast."""
-        small = thumbnail(image, self.camera)
-        levels = small[self.camera.without_ignored(np.ones_like(small)) > 0]
-        return not levels.size or np.ptp(np.percentile(levels, [2, 98])) < LEAST_CONTRAST
+    def spread(grey: np.ndarray) -> tuple[float, float]:
+        levels = grey[camera.without_ignored(np.ones_like(grey)) > 0]
+        low, high = np.percentile(levels, [2, 98]) if levels.size else (0, 0)
+        return high - low, high
 
-    def is_repeated(self, image: np.ndarray) -> bool:
-        """An encoder makes several pictures of one frozen frame, and goes round among those."""
-        mark = zlib.crc32(np.ascontiguousarray(self.camera.without_ignored(image)).data)
-        if not (is_known := mark in self._seen):
-            self._seen.append(mark)
-        return is_known
+    contrast, level = spread(small)
+    if contrast >= LEAST_CONTRAST:
+        return 'clear'
+    step = max(max(image.shape) // THUMBNAIL_SIDE, 1)
+    return 'dark' if level < DARK and spread(cv2.cvtColor(image[::step, ::step], cv2.COLOR_BGR2GRAY))[0] else 'blank'

@@ -1,10 +1,10 @@
 """Cameras and files as streams of frames, through PyAV."""
 
 import dataclasses
+import io
 import sys
 import time
 from collections.abc import Callable, Iterator
-from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
@@ -12,11 +12,13 @@ from urllib.parse import urlsplit
 import av
 import numpy as np
 
-from mine_mm.data.images import MAX_PIXELS
+from mine_mm.data.decoding import Decoder
+from mine_mm.data.records import Problem
 from mine_mm.data.video import Video
 from mine_mm.errors import UserError
 
 from .addresses import Address, with_variables
+from .clock import StreamClock
 
 SCHEMES = ('rtsp', 'rtsps', 'http', 'https')
 DRIVER = {'linux': 'v4l2', 'win32': 'dshow', 'darwin': 'avfoundation'}.get(sys.platform)
@@ -26,18 +28,25 @@ NETWORK_OPTIONS = dict(
     protocol_whitelist='rtsp,rtsps,http,https,tcp,tls,crypto',
     analyzeduration='500000',
     fpsprobesize='0',
+    live_start_index='-1',  # HLS starts at its newest segment
+    tls_verify='0',  # cameras sign their own certificates
 )
-TIME_OUT = 4.0  # seconds, to connect and for each packet
+TIME_OUT = 20.0  # seconds, to connect and for each packet; HLS sends nothing between segments
+REFUSALS = (av.HTTPUnauthorizedError, av.HTTPForbiddenError)
 WAITED = 0.005  # a read that took this long found the socket empty
 MOST_BACKLOG = 0.7
+MOST_SEGMENT_BYTES = 256 << 20
 
 
 class Frame(NamedTuple):
-    """`seconds` is on the monotonic clock, or for a file from its start. `image` converts it when first asked."""
+    """A `Decoded` with the time at which it was taken. A camera's `arrived` and is `due` on the monotonic clock."""
 
     image: Callable[[], np.ndarray]
     size: tuple[int, int]
+    is_key: bool
     seconds: float
+    arrived: float = 0
+    due: float = 0
 
 
 @dataclasses.dataclass(frozen=True)
@@ -67,17 +76,41 @@ class Source:
     def name(self) -> str:
         return str(urlsplit(self.shown).hostname) if self.kind == 'network' else Path(self.shown).stem
 
-    def frames(self) -> Iterator[Frame]:
+    @property
+    def account(self) -> str | None:
+        """The same for sources that log in alike at one host. It holds the password."""
+        return urlsplit(self.target).netloc if self.kind == 'network' and urlsplit(self.target).username else None
+
+    def frames(self, clock: StreamClock, on_damage: Callable[[Problem], None]) -> Iterator[Frame]:
         """A file's frames, or a camera's until it is lost. Never show FFmpeg's errors whole: they name the URL."""
         if self.kind == 'file':
-            for frame in Video(Path(self.target)).frames():
-                yield Frame(frame.image.view, frame.image.shape[1::-1], frame.seconds)
+            yield from (Frame(*frame, seconds) for frame, seconds in Video(Path(self.target)).decoded(on_damage))
             return
         settings: dict[str, Any] = dict(format=DRIVER) if self.kind == 'device' else dict(options=NETWORK_OPTIONS)
+        if (url := urlsplit(self.target)).scheme == 'https' and url.path.lower().endswith('.m3u8'):
+            settings = dict(options=NETWORK_OPTIONS | dict(http_persistent='0', http_multiple='0'), io_open=_fetched)
         with av.open(self.target, timeout=TIME_OUT, **settings) as container:
             if not container.streams.video:
                 raise ConnectionError(0, 'The stream has no video')
-            yield from _decoded(fresh_packets(container.demux(video=0)))
+            decoder = Decoder(container.streams.video[0])
+            is_stamped = not container.format.flags & av.format.Flags.no_timestamps.value  # or FFmpeg makes them up
+            clock.reconnect()
+            for packet, arrived in fresh_packets(container.demux(video=0)):
+                for frame in decoder.decode(packet):
+                    seconds, due = clock.place(frame.time if is_stamped else None, arrived)
+                    yield Frame(*decoder.shown(frame), seconds, arrived, due)
+
+
+def _fetched(url: str, _flags: int, options: dict[str, str]) -> io.BytesIO:
+    """A playlist or a segment. FFmpeg's HLS reader would open those without our `tls_verify`."""
+    body = io.BytesIO()
+    with av.open(url, format='data', options=options | NETWORK_OPTIONS, timeout=TIME_OUT) as container:
+        for packet in container.demux():
+            body.write(bytes(packet))
+            if body.tell() > MOST_SEGMENT_BYTES:
+                raise ConnectionError(0, f'A segment is over the limit of {MOST_SEGMENT_BYTES >> 20} MB')
+    body.seek(0)
+    return body
 
 
 def fresh_packets(packets: Iterator[Any], clock: Callable[[], float] = time.monotonic) -> Iterator[tuple[Any, float]]:
@@ -96,16 +129,3 @@ def fresh_packets(packets: Iterator[Any], clock: Callable[[], float] = time.mono
         if not is_behind:
             yield packet, arrived
         asked = clock()
-
-
-def _decoded(packets: Iterator[tuple[Any, float]]) -> Iterator[Frame]:
-    for packet, arrived in packets:
-        try:
-            pictures = packet.decode()
-        except av.InvalidDataError:  # the next key frame mends it
-            continue
-        for picture in pictures:
-            if picture.width * picture.height > MAX_PIXELS:
-                raise ConnectionError(0, f'Its frames are over the limit of {MAX_PIXELS:,} pixels')
-            image = cache(lambda picture=picture: picture.to_ndarray(format='bgr24'))
-            yield Frame(image, (picture.width, picture.height), arrived)

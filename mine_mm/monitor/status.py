@@ -15,7 +15,7 @@ class Status:
         self.camera, self.log = camera, log
         self.seconds: float | None = None
         self.last_alarm = ''
-        self.is_blind = False
+        self.is_blind = self.is_dark = False
         self._active: frozenset[tuple[str, str | None]] = frozenset()
         self._lock = threading.Lock()
 

@@ -1,18 +1,22 @@
 """Keeping one camera open, and its faults told."""
 
+import math
 import threading
 import time
 from collections.abc import Mapping
 
-from mine_mm.data.records import BadFile
+from mine_mm.data.records import BadFile, Problem
 from mine_mm.errors import UserError
 
+from .clock import StreamClock
 from .events import EventLog
+from .freezing import FreezeCheck
 from .lanes import HUNG_SECONDS, Lane, SharedModel
-from .pictures import PictureCheck
+from .logins import Login
+from .pictures import exposure, thumbnail
 from .rules import NEEDS, Alarm, has_role, rules_for
 from .settings import RULES, Camera
-from .sources import Frame
+from .sources import REFUSALS, Frame
 from .status import Status
 
 FIRST_PAUSE, LONGEST_PAUSE = 0.25, 3.0
@@ -55,8 +59,8 @@ def _knows_only_helmets(camera: Camera, shared: SharedModel) -> bool:
 class Watcher:
     """A file is judged frame by frame, on its own clock and as fast as it can be, and then ends."""
 
-    def __init__(self, camera: Camera, models: Mapping[str, SharedModel], log: EventLog) -> None:
-        self.camera, self.is_live = camera, camera.source.kind != 'file'
+    def __init__(self, camera: Camera, models: Mapping[str, SharedModel], log: EventLog, login: Login) -> None:
+        self.camera, self.login, self.is_live = camera, login, camera.source.kind != 'file'
         self.status = Status(camera, log)
         self.lanes = _lanes(self.status, models)
         judged = {rule.kind for lane in self.lanes for rule in lane.rules}
@@ -67,30 +71,44 @@ class Watcher:
         )
         self.is_done = False
         self.size: tuple[int, int] | None = None
-        self._heard = time.monotonic()
+        self._started = self._heard = time.monotonic()
+        self._clock = StreamClock()
         self._checked: float | None = None
-        self._check = PictureCheck(camera)
-        self._blank, self._frozen = Alarm(BLANK_SECONDS, RECOVERY_SECONDS), 0.0
+        self._key_checked = -math.inf
+        self._freezing = FreezeCheck(camera)
+        self._blank = Alarm(BLANK_SECONDS, RECOVERY_SECONDS)
 
     def read(self, stop: threading.Event) -> None:
         if self._lacks_heads:  # no reason to leave the camera's other rules unwatched
             self.status.set('rule_unjudged', True, rule='no_helmet', detail=NO_HEAD_CLASS)
-        pause = FIRST_PAUSE
+        name, pause = self.camera.name, FIRST_PAUSE
         while not stop.is_set():
+            if not self.login.may_try(name):
+                stop.wait(FIRST_PAUSE)
+                continue
             cause = 'The stream ended' if self.is_live else None
             try:
-                for frame in self.camera.source.frames():
+                for number, frame in enumerate(self.camera.source.frames(self._clock, self._tell_damage)):
                     if stop.is_set():
                         return
+                    if not number:
+                        self.login.accepted(name)
                     self._take(frame)
                     pause = FIRST_PAUSE
             except BadFile as error:
                 cause = str(error)
+            except REFUSALS as error:
+                self.login.refused(name)
+                cause = f'{error.strerror}. Check the user and password. It is tried rarely, so as not to lock them out'
             except Exception as error:  # only the cause: the rest of FFmpeg's message names the URL
                 cause = getattr(error, 'strerror', None) or type(error).__name__
+            finally:
+                self.login.left(name)
             if cause and not stop.is_set():
                 self.status.set('camera_lost', True, detail=f'{self.camera.source.shown}: {cause}')
             if not self.is_live:
+                for lane in filter(lambda lane: lane.judged_at is None, self.lanes):
+                    self._set_unjudged(lane, 'The file ended before it could be judged')
                 self.is_done = True
                 return
             stop.wait(pause)
@@ -99,6 +117,8 @@ class Watcher:
     def supervise(self) -> None:
         """From another thread, for the calls that never return."""
         now = time.monotonic()
+        if self.is_live:
+            self._check_judged(now, self._started)
         if self.is_live and now - self._heard > SILENT_SECONDS:
             self.status.set(
                 'camera_lost', True, detail=f'{self.camera.source.shown}: No frame for {SILENT_SECONDS:g} s'
@@ -107,25 +127,42 @@ class Watcher:
             if now - (lane.busy_since or now) > HUNG_SECONDS:
                 lane.report(f'No result for {HUNG_SECONDS:g} s')
 
+    def _check_judged(self, now: float, start: float) -> None:
+        """Whatever the cause, and whether or not another fault tells it."""
+        for lane in self.lanes:
+            is_overdue = now - (start if lane.judged_at is None else lane.judged_at) > lane.patience
+            self._set_unjudged(lane, f'Not judged for {lane.patience:g} s' if is_overdue else None)
+
+    def _set_unjudged(self, lane: Lane, detail: str | None) -> None:
+        for rule in lane.rules:
+            self.status.set('rule_unjudged', bool(detail), rule=rule.kind, detail=detail)
+
+    def _tell_damage(self, problem: Problem) -> None:
+        self.status.tell('damaged', 'notice', detail=str(problem))
+
     def _take(self, frame: Frame) -> None:
-        self._heard = time.monotonic()
+        self._heard = max(time.monotonic(), frame.due)
         self.status.seconds = None if self.is_live else frame.seconds
         self.status.set('camera_lost', False)
         if frame.size != self.size:
             self.status.tell('size_changed' if self.size else 'connected', 'notice', size=frame.size)
-            self.size = frame.size
-        if self._checked is None or frame.seconds - self._checked >= CHECK_SECONDS:
-            self._check_picture(frame)
+            self.size, self._freezing = frame.size, FreezeCheck(self.camera)
+        is_key = frame.is_key and frame.seconds - self._key_checked > CHECK_SECONDS - 1e-3
+        if is_key or self._checked is None or frame.seconds - self._checked > CHECK_SECONDS - 1e-3:
+            self._key_checked = frame.seconds if is_key else self._key_checked
+            self._check_picture(frame, is_key)
+        if not self.is_live:
+            self._check_judged(frame.seconds, 0)
         for lane in self.lanes:
             if lane.offer(frame):
                 lane.wanted.set() if self.is_live else lane.look()
 
-    def _check_picture(self, frame: Frame) -> None:
-        step = 0 if self._checked is None else min(frame.seconds - self._checked, 4 * CHECK_SECONDS)
+    def _check_picture(self, frame: Frame, is_key: bool) -> None:
+        step = 0 if self._checked is None else min(frame.seconds - self._checked, BLANK_SECONDS)
         self._checked, image = frame.seconds, frame.image()
-        self._blank.update(is_blank := self._check.is_blank(image), step)
-        self._frozen = self._frozen + step if self._check.is_repeated(image) and not is_blank else 0
-        is_frozen = self._frozen >= self.camera.frozen_seconds
-        self.status.is_blind = is_blank or is_frozen
+        seen = exposure(image, small := thumbnail(image, self.camera), self.camera)
+        self._blank.update(seen == 'blank', step)
+        self._freezing.update(image, small, step, is_key=is_key, is_flat=seen != 'clear')
+        self.status.is_blind, self.status.is_dark = seen == 'blank' or self._freezing.is_frozen, seen == 'dark'
         self.status.set('camera_blank', self._blank.is_on, picture=image)
-        self.status.set('camera_frozen', is_frozen, picture=image)
+        self.status.set('camera_frozen', self._freezing.is_frozen, picture=image)

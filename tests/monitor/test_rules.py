@@ -147,6 +147,32 @@ def test_smoke_that_persists_and_a_belt_that_is_ignored(watch, film, ignore):
     assert events == ([] if ignore else [('smoke', 'start', 3.3)])
 
 
+@pytest.mark.parametrize(
+    'ticks',
+    [range(0, 200, 7), range(0, 200, 10), range(0, 200, 30), [n for n in range(200) if n % 31 < 3]],
+    ids=['1.4 a second', '1 a second', 'one in 3 s', 'stuttering'],
+)
+def test_smoke_is_judged_from_the_frames_that_there_are(watch, write_video, dim_frame, tmp_path, ticks):
+    frames = [dim_frame(number) for number in range(len(ticks))]
+    for number, frame in enumerate(frames):
+        frame[30:60, 10:50] += np.uint8(100 * (number % 2))
+    source = str(write_video(tmp_path / 'a.mkv', frames, list(ticks)))
+    assert [event[:2] for event in watch(source=source, models='motion').finished()] == [('smoke', 'start')]
+
+
+def test_a_rule_that_goes_unjudged_is_a_fault_until_it_is_judged(watch, write_video, dim_frame, tmp_path):
+    frames = [dim_frame(number) for number in range(60)]
+    source = str(write_video(tmp_path / 'a.mkv', frames, [0, 300, 600, *range(900, 957)]))
+    run = watch(source=source, models='motion')
+    assert run.finished() == [('rule_unjudged', 'start', 30.0), ('rule_unjudged', 'end', 91.3)]
+    assert {line.get('rule') for line in run.events} == {None, 'smoke'}
+
+
+def test_a_file_that_is_too_short_to_judge_fails(mine_mm, stand_ins, film, tmp_path, capsys):
+    assert mine_mm('watch', 'motion', film(1, lambda frame, _: frame), '--out', tmp_path / 'out') == 1
+    assert 'rule_unjudged  smoke  start' in capsys.readouterr().out
+
+
 def test_a_blank_picture_is_a_fault_and_ends_no_alarm(watch, film):
     def act(frame, t):
         frame = with_person(frame) if t < 3 else frame // 40 if t < 20 else frame
@@ -160,9 +186,9 @@ def test_a_blank_picture_is_a_fault_and_ends_no_alarm(watch, film):
 def test_a_frozen_picture_under_a_running_clock_and_a_failing_model(watch, film, dim_frame):
     def act(frame, t):
         frame = dim_frame(10) if 1 <= t < 6 else frame
-        frame[2:6, 100:120], frame[:4, :4, 0] = round(10 * t), 255 * (7 <= t < 8)
+        frame[2:6, 100:120], frame[:4, :4, 0] = round(10 * t), 255 * (8 <= t < 9)
         return frame
 
-    run = watch(source=film(9, act), frozen_seconds=3, ignore=[[[0.6, 0], [0.8, 0], [0.8, 0.1], [0.6, 0.1]]])
-    faults = [('camera_frozen', 'start', 4.0), ('camera_frozen', 'end', 6.0)]
-    assert run.finished() == [*faults, ('model_failed', 'start', 7.0), ('model_failed', 'end', 8.0)]
+    run = watch(source=film(10, act), frozen_seconds=3, ignore=[[[0.6, 0], [0.8, 0], [0.8, 0.1], [0.6, 0.1]]])
+    faults = [('camera_frozen', 'start', 4.6), ('camera_frozen', 'end', 7.0)]
+    assert run.finished() == [*faults, ('model_failed', 'start', 8.0), ('model_failed', 'end', 9.0)]

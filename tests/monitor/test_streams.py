@@ -41,7 +41,8 @@ def server(tmp_path, footage):
         yield server
 
 
-def test_a_server_that_dies_stalls_and_changes_its_size(server, watch, footage):
+def test_a_server_that_dies_stalls_and_changes_its_size(server, watch, footage, monkeypatch):
+    monkeypatch.setattr('mine_mm.monitor.watcher.SILENT_SECONDS', 4)
     run = watch(source=f'rtsp://viewer:{PASSWORD}@{server.address}/belt')
     assert run.wait_for('connected', 'notice', 10)['size'] == [160, 96]
     for stop, go_on in (
@@ -49,8 +50,8 @@ def test_a_server_that_dies_stalls_and_changes_its_size(server, watch, footage):
         (lambda: psutil.Process(server.process.pid).suspend(), lambda: psutil.Process(server.process.pid).resume()),
     ):
         stop()
-        run.wait_for('camera_lost', 'start', 11)
-        time.sleep(2)
+        run.wait_for('camera_lost', 'start', 15)
+        time.sleep(1)
         go_on()
         run.wait_for('camera_lost', 'end', 10)
     server.publish('belt', footage['large'])

@@ -1,0 +1,188 @@
+"""Cameras that are slow, bursty, locked or encrypted, each on a server of the test's own."""
+
+import http.server
+import itertools
+import shutil
+import ssl
+import subprocess
+import threading
+import time
+from contextlib import ExitStack, suppress
+
+import av
+import cv2
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from mine_mm.monitor import logins
+from mine_mm.monitor.clock import StreamClock
+from mine_mm.monitor.monitor import Monitor
+from mine_mm.monitor.settings import make_site
+
+
+@pytest.fixture
+def serve(tmp_path):
+    """Gives the URL of a server that answers each GET with `answer(handler)`."""
+    with ExitStack() as stack:
+
+        def start(answer, tls=False):
+            class Handler(http.server.BaseHTTPRequestHandler):
+                def do_GET(self):
+                    with suppress(OSError):
+                        answer(self)
+
+                def reply(self, status, body=b'', **headers):
+                    self.send_response(status)
+                    for name, value in headers.items():
+                        self.send_header(name.replace('_', '-'), value)
+                    self.end_headers()
+                    self.wfile.write(body)
+
+            server = stack.enter_context(http.server.ThreadingHTTPServer(('127.0.0.1', 0), Handler))
+            if tls:
+                if not shutil.which('openssl'):
+                    pytest.skip('openssl is not installed')
+                words = 'req -x509 -newkey rsa:2048 -nodes -subj /CN=camera -keyout key.pem -out own.pem'
+                subprocess.run(['openssl', *words.split()], cwd=tmp_path, check=True, capture_output=True)
+                context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+                context.load_cert_chain(tmp_path / 'own.pem', tmp_path / 'key.pem')
+                server.socket = context.wrap_socket(server.socket, server_side=True)
+            threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+            stack.callback(server.shutdown)
+            return f'{"https" if tls else "http"}://127.0.0.1:{server.server_port}'
+
+        yield start
+
+
+def jpegs(pictures, pause):
+    def answer(handler):
+        handler.reply(200, Content_Type='multipart/x-mixed-replace; boundary=frame')
+        for picture in pictures():
+            jpeg = cv2.imencode('.jpg', picture)[1].tobytes()
+            head = b'--frame\r\nContent-Type: image/jpeg\r\nContent-Length: %d\r\n\r\n' % len(jpeg)
+            handler.wfile.write(head + jpeg + b'\r\n')
+            time.sleep(pause)
+
+    return answer
+
+
+@pytest.fixture
+def smoky(dim_frame):
+    def pictures():
+        for number in range(300):
+            (frame := dim_frame(number))[30:60, 10:50] += np.uint8(100 * (number % 2))
+            yield frame
+
+    return pictures
+
+
+def test_a_slow_https_camera_with_its_own_certificate(watch, serve, smoky):
+    run = watch(source=serve(jpegs(smoky, 0.7), tls=True), models='motion')
+    assert run.wait_for('smoke', 'start', 30)['snapshot']
+
+
+@pytest.mark.parametrize('tls', [False, True])
+def test_every_window_of_an_hls_segment_is_judged(watch, serve, smoky, stand_ins, tmp_path, tls):
+    with av.open(tmp_path / '0.ts', 'w') as container:
+        stream = container.add_stream('libx264', rate=10, options=dict(bf='0'))
+        stream.codec_context.height, stream.codec_context.width = 96, 160
+        for picture in itertools.islice(smoky(), 60):
+            container.mux(stream.encode(av.VideoFrame.from_ndarray(picture, format='bgr24')))
+        container.mux(stream.encode())
+    playlist = b'#EXTM3U\n#EXT-X-TARGETDURATION:6\n#EXT-X-MEDIA-SEQUENCE:0\n#EXTINF:6,\n0.ts\n'
+    files = {'/live.m3u8': playlist, '/0.ts': (tmp_path / '0.ts').read_bytes()}
+    url = serve(lambda it: it.reply(200, files[it.path], Content_Length=len(files[it.path])), tls)
+    run = watch(source=f'{url}/live.m3u8', models='motion', skip_still=False)
+    run.wait_for('smoke', 'start', 20)
+    assert len(stand_ins['motion'].seen) > 5 and 'camera_lost' not in str(run.events)
+    files['/live.m3u8'] += b'#EXT-X-ENDLIST\n'
+
+
+def test_a_camera_whose_model_never_gets_its_turn_is_a_fault(watch, serve, smoky, monkeypatch):
+    monkeypatch.setattr('mine_mm.monitor.lanes.UNJUDGED_SECONDS', 1)
+    run = watch(source=serve(jpegs(smoky, 0.1)))
+    run.wait_for('connected', 'notice', 20)
+    with run.monitor.watchers[0].lanes[0].shared.lock:
+        assert run.wait_for('rule_unjudged', 'start', 20)['rule'] == 'no_helmet'
+    run.wait_for('rule_unjudged', 'end', 20)
+
+
+def test_an_alarm_outlasts_a_restart_and_then_ends(watch, serve, dim_frame, monkeypatch):
+    monkeypatch.setattr('mine_mm.monitor.rules.DELAYS', dict(smoke=(1, 1), no_helmet=(0.3, 0.5)))
+
+    def pictures():
+        for number in range(300):
+            (frame := dim_frame(number))[20:40, 20:40, 1] = green
+            yield frame
+
+    green, url = 255, serve(jpegs(pictures, 0.1))
+    start = (run := watch(source=url)).wait_for('no_helmet', 'start', 20)
+    for green, states in ((0, ['start', 'end']), (0, [])):  # noqa: B007
+        run.monitor.stop.set()
+        run.thread.join()
+        run.file.unlink()
+        (run := watch(source=url)).wait_for('connected', 'notice', 20)
+        if states:
+            assert run.wait_for('no_helmet', 'end', 20) and run.events[1]['since'] == start['time']
+        assert [line['state'] for line in run.events if line['event'] == 'no_helmet'] == states
+
+
+@pytest.mark.parametrize(('cameras', 'wanted'), [(1, 1), (8, 2)])
+def test_a_wrong_password_is_not_tried_again_soon_on_any_channel(serve, stand_ins, tmp_path, cameras, wanted):
+    tries = []
+
+    def answer(handler):
+        tries.extend(handler.headers.get_all('Authorization', []))
+        handler.reply(401, WWW_Authenticate='Basic realm="camera"')
+
+    url = serve(answer).replace('://', '://me:wrong@')
+    channels = {str(number): dict(source=f'{url}/{number}', models='colours') for number in range(cameras)}
+    monitor, last = Monitor(make_site(dict(cameras=channels, out='out'), {}, tmp_path)), time.monotonic() + 20
+
+    def on_tick():
+        nonlocal last
+        last = min(last, time.monotonic() + 1.5) if len(tries) >= wanted else last
+        if time.monotonic() > last:
+            monitor.stop.set()
+
+    monitor.run(on_tick)
+    assert len(tries) == wanted and 'Check the user and password' in (tmp_path / 'out/events.jsonl').read_text()
+
+
+@pytest.mark.parametrize('cameras', [1, 2, 16])
+def test_no_half_hour_holds_five_refusals(monkeypatch, cameras):
+    login, tries = logins.Login(), []
+    for now in range(0, 20_000, 5):
+        monkeypatch.setattr(logins, 'time', type('Clock', (), dict(monotonic=lambda now=now: now)))
+        for camera in filter(login.may_try, map(str, range(cameras))):
+            login.refused(camera)
+            login.left(camera)
+            tries.append(now)
+    assert len(tries) > 10 and min(np.subtract(tries[4:], tries[:-4])) > 1800
+
+
+def test_a_forbidden_channel_does_not_hold_up_the_others():
+    login = logins.Login()
+    login.accepted('good')
+    for camera in 'ab':
+        login.refused(camera)
+    login.left('good')
+    assert not login.may_try('a') and login.may_try('good')
+
+
+@settings(derandomize=True)
+@given(st.lists(st.integers(2, 250), min_size=1, max_size=8))
+def test_frames_that_come_in_bursts_keep_their_own_times(bursts):
+    clock, arrivals = StreamClock(), np.repeat(np.cumsum(bursts), bursts) / 25
+    seconds, due = np.array([clock.place(7 + number / 25, arrived) for number, arrived in enumerate(arrivals)]).T
+    np.testing.assert_allclose(np.diff(seconds), 0.04)
+    assert (due >= arrivals).all() and (due <= arrivals + 5).all()
+
+
+@pytest.mark.parametrize('stamp', [lambda n: None, lambda n: 0, lambda n: n / 25, lambda n: n % 7])
+def test_time_stamps_that_are_missing_stuck_slow_or_wrap_give_way_to_arrivals(stamp):
+    clock = StreamClock()
+    seconds = [clock.place(stamp(number), 100 + number)[0] for number in range(20)]
+    np.testing.assert_allclose(np.diff(seconds)[5:], 1)
