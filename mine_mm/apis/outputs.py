@@ -25,13 +25,30 @@ LABEL_WRITERS = {'voc': ('.xml', write_voc), 'yolo': ('.txt', write_yolo)}
 Written = Generator[tuple[Result, dict[str, Path]]]
 
 
+def _changed_at(file: Path) -> int:
+    status = file.lstat()
+    return max(status.st_mtime_ns, status.st_ctime_ns)
+
+
 def _earlier_outputs(out: Path) -> set[Path]:
-    """The pictures, videos and masks that an earlier run in `out` names as its own."""
+    """The pictures, videos and masks that an earlier run in `out` wrote, and that nothing has touched since."""
     names: set[str] = set()
-    with suppress(OSError, ValueError, AttributeError), (out / LINES_FILE).open(encoding='utf-8') as lines:
+    if not os.path.lexists(file := out / LINES_FILE):
+        return set()
+    with suppress(ValueError, LookupError, TypeError), file.open(encoding='utf-8') as lines:  # the last may be torn
         for line in map(json.loads, lines):
-            names.update(str(line[key]) for key in ('output', 'mask') if line.get(key))
-    return {(out / name).resolve() for name in names}
+            if line['source'] and 'frame' in line:
+                names.update(map(str, [line['output'], line.get('mask', line['output'])]))
+    if file.is_symlink() or (file.stat().st_size and not names):
+        raise UserError(f'{file} was not written by `mine-mm predict`. Name another folder with --out.')
+    ended, outputs = _changed_at(file), (out / name for name in names)
+    return {each.resolve() for each in outputs if os.path.isfile(each) and _changed_at(each) <= ended}
+
+
+def check_apart(out: Path, inputs: Iterable[Path]) -> None:
+    for path in inputs:
+        if path.is_dir() and out.exists() and path.samefile(out):
+            raise UserError(f'{out} is an input, and results would mix with it. Name another folder with --out.')
 
 
 class OutputFolder:
@@ -58,11 +75,15 @@ class OutputFolder:
         return kept
 
     def write(self, results: Iterable[Result], tick: Callable[[], None]) -> int:
-        """Write the results, with a `tick` after each, and give their number."""
-        count = 0
-        with (self.out / LINES_FILE).open('w', encoding='utf-8', errors='backslashreplace', buffering=1) as lines:
+        """Write the results, with a `tick` after each, and give their number. Without any, nothing is touched."""
+        count, lines = 0, None
+        with ExitStack() as stack:
             for source, group in itertools.groupby(results, lambda result: result.source):
                 assert source
+                if not lines:
+                    file = self.out / LINES_FILE
+                    lines = stack.enter_context(file.open('w', 1, encoding='utf-8', errors='backslashreplace'))
+                    stack.callback(file.touch)  # a video is finished after its last line
                 with closing((self._video if is_video(source) else self._stills)(source, group)) as written:
                     for result, files in written:
                         names = {key: file.relative_to(self.out).as_posix() for key, file in files.items()}
@@ -71,13 +92,16 @@ class OutputFolder:
                         tick()
         return count
 
+    def _is_free(self, path: Path) -> bool:
+        if path.is_dir() and any(path.iterdir()):  # a video's masks
+            return all(map(self._is_free, path.iterdir()))
+        return not os.path.lexists(path) or path.resolve() in self.replaceable
+
     def _free_stem(self, stem: str, *patterns: str) -> str:
         for number in self.numbers.setdefault(fold(stem), itertools.count(1)):
             name = stem if number == 1 else f'{stem}_{number}'
             files = [self.out / pattern.replace('*', name) for pattern in patterns]
-            if fold(name) not in self.taken and all(
-                not os.path.lexists(f) or f.resolve() in self.replaceable for f in files
-            ):
+            if fold(name) not in self.taken and all(map(self._is_free, files)):
                 break
         self.taken.add(fold(name))
         return name
@@ -94,7 +118,7 @@ class OutputFolder:
     def _video(self, source: Path, results: Iterable[Result]) -> Written:
         from mine_mm.data.video import Video, writing_video
 
-        stem = self._free_stem(source.stem, '*.mp4', 'masks/*/0000000.png')
+        stem = self._free_stem(source.stem, '*.mp4', 'masks/*')
         times: Any = None
         with ExitStack() as stack:
             add = stack.enter_context(writing_video(file := self.out / f'{stem}.mp4', Video(source).interval))

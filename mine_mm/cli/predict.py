@@ -26,7 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     from mine_mm.apis import Inferencer
     from mine_mm.apis.inputs import expand, is_video
-    from mine_mm.apis.outputs import OutputFolder
+    from mine_mm.apis.outputs import OutputFolder, check_apart
     from mine_mm.data.output_folders import holding
     from mine_mm.data.threads import one_ahead
 
@@ -40,6 +40,7 @@ def run(args: argparse.Namespace) -> int:
         print(f'Error: {problem}', file=sys.stderr)
 
     out, named = args.out.expanduser(), [path.expanduser() for path in args.inputs]
+    check_apart(out, named)
     found: dict[Any, None] = dict.fromkeys(expand(named, tell))
     keys = 'score_thr', 'image_size', 'fused', 'fps', 'config', 'enhancer', 'device', 'exact'
     settings = {key: getattr(args, key) for key in keys}
@@ -52,6 +53,6 @@ def run(args: argparse.Namespace) -> int:
         files = folder.inputs_among(found, named)
         total = None if any(map(is_video, files)) else len(files)
         results = one_ahead(inferencer.stream(files, on_problem=tell))
-        count = folder.write(results, lambda: tick(total)) if files else 0
+        count = folder.write(results, lambda: tick(total))
     print(f'Wrote {count:,} result(s) to {out}' + (f'. {len(problems):,} input(s) failed.' if problems else ''))
     return 1 if problems else 0

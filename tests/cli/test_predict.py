@@ -1,4 +1,6 @@
 import json
+import shutil
+import time
 
 import numpy as np
 import pytest
@@ -42,9 +44,41 @@ def test_one_stem_twice_and_a_broken_file(mine_mm, checkpoints, photos, tmp_path
 
 def test_no_output_overwrites_an_input_or_a_stranger(mine_mm, checkpoints, photos):
     before = contents(photos)
-    assert mine_mm('predict', checkpoints['enhancer'], photos / 'b', '--out', photos / 'b') == 0
+    assert mine_mm('predict', checkpoints['enhancer'], photos / 'b', '--out', photos / 'a/../b') == 1
+    assert contents(photos) == before
+    for _ in range(2):
+        assert mine_mm('predict', checkpoints['enhancer'], *photos.glob('b/*.png'), '--out', photos / 'b') == 0
     assert mine_mm('predict', checkpoints['enhancer'], photos / 'b/巷道.png', '--out', photos / 'a') == 0
     assert before.items() <= contents(photos).items()
+
+
+@pytest.mark.parametrize('name', ['gone.png', 'gone.mp4', 'broken.jpg', 'empty'])
+def test_a_mistyped_input_leaves_earlier_results_alone(mine_mm, photos, tmp_path, name):
+    (tmp_path / 'broken.jpg').write_bytes(b'broken')
+    (tmp_path / 'empty').mkdir()
+    assert mine_mm('predict', 'clahe', photos, '--out', tmp_path / 'out') == 0
+    before = contents(tmp_path / 'out')
+    assert mine_mm('predict', 'clahe', tmp_path / name, '--out', tmp_path / 'out') == 1
+    assert contents(tmp_path / 'out') == before
+
+
+def test_only_untouched_results_are_replaced(mine_mm, photos, photo, write_video, tmp_path):
+    out = tmp_path / 'out'
+    words = ['predict', 'clahe', photos / 'b', write_video(tmp_path / 'belt.mkv', [photo] * 2), '--out', out]
+    assert mine_mm(*words) == 0
+    time.sleep(0.05)  # the file system's clock is coarse
+    shutil.copy2(photos / 'a/巷道.png', out)
+    assert mine_mm(*words) == 0
+    assert [row['output'] for row in lines(out)] == ['巷道_2.png', '巷道_2_2.png', 'belt.mp4', 'belt.mp4']
+    assert (out / '巷道.png').read_bytes() == (photos / 'a/巷道.png').read_bytes()
+
+
+@pytest.mark.parametrize('text', ['{"output": "巷道.png"}\n', '[1]\n', 'my notes'])
+def test_another_programs_predictions_are_kept(mine_mm, photos, capsys, text):
+    (photos / 'a/predictions.jsonl').write_text(text, encoding='utf-8')
+    before = contents(photos)
+    assert mine_mm('predict', 'clahe', photos, '--out', photos / 'a') == 1
+    assert 'was not written by' in capsys.readouterr().err and before.items() <= contents(photos).items()
 
 
 def test_results_inside_the_input_folder_are_not_inputs_next_time(mine_mm, checkpoints, photos):
