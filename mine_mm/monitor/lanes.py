@@ -15,6 +15,7 @@ from mine_mm.imaging.fusion import RollingWindow
 from mine_mm.runtime import Detections
 from mine_mm.runtime.model import Model
 
+from .lighting import Lighting
 from .pictures import has_changed, thumbnail
 from .rules import Rule, Scene
 from .sources import Frame
@@ -60,6 +61,7 @@ class Lane:
         self._frames: tuple[Frame, ...] = ()
         self._pushed: tuple[Frame, ...] = ()
         self._window: RollingWindow | None = None
+        self._lighting = Lighting(self.window_length)
         self._looked_at: float | None = None
         self._last_pass: tuple[float, list[np.ndarray], Detections] | None = None
 
@@ -93,9 +95,9 @@ class Lane:
                     frames = self._waiting.popleft()
                 self.busy_since = time.monotonic()
                 found = self._detect(frames)
-            self._judge(found, frames[len(frames) // 2].seconds)
+            is_judged = self._judge(found, frames[len(frames) // 2].seconds)
             self.looks.append((now := time.monotonic(), now - frames[-1].arrived))
-            if not self.status.is_blind:
+            if is_judged:
                 self.judged_at = now if self.status.seconds is None else self.status.seconds
             self.report(None)
         except Exception as error:  # each back end raises types of its own
@@ -130,15 +132,21 @@ class Lane:
             self._window, self._pushed = RollingWindow(self.fusion), ()
         for frame in frames:
             if not any(frame is earlier for earlier in self._pushed):
-                self._window.push(self.camera.without_ignored(frame.image()))  # so that a belt leaves no motion
+                self._window.push(image := self.camera.without_ignored(frame.image()))  # a belt leaves no motion
+                self._lighting.push(image)
         self._pushed = frames
         return self._window.fused()
 
-    def _judge(self, found: Detections, seconds: float) -> None:
+    def _judge(self, found: Detections, seconds: float) -> bool:
+        """Gives False where the picture could have hidden a cause for alarm."""
+        is_judged = not self.status.is_blind
         step = 0 if self._looked_at is None else min(seconds - self._looked_at, max(LONGEST_STEP, self.interval))
         self._looked_at, scene = seconds, Scene(found, self.camera, self.threshold)
         for rule in self.rules:
             culprits = rule.find(scene)
+            may_be_light = self.fusion and rule.kind == 'smoke' and len(culprits) and not rule.alarm.is_on
+            if may_be_light and all(map(self._lighting.explains, scene.boxes[culprits])):
+                culprits, is_judged = culprits[:0], False
             is_hidden = self.status.is_blind or (self.status.is_dark and rule.kind == 'smoke')  # smoke may be why
             if (len(culprits) or not is_hidden) and rule.alarm.update(bool(len(culprits)), step):
                 columns = {key: getattr(found, key)[culprits] for key in ('boxes', 'scores', 'labels')}
@@ -147,6 +155,7 @@ class Lane:
                 if rule.alarm.is_on:
                     facts |= dict(picture=self._drawn(shown, rule), detections=shown.to_json()['detections'])
                 self.status.set(rule.kind, rule.alarm.is_on, **facts)
+        return is_judged
 
     def _drawn(self, found: Detections, rule: Rule) -> np.ndarray:
         picture = found.draw()

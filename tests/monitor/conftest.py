@@ -1,4 +1,6 @@
 import json
+import shutil
+import subprocess
 import threading
 import time
 from pathlib import Path
@@ -49,6 +51,7 @@ class MotionFinder(Model):
 def stand_ins(monkeypatch):
     models = dict(colours=ColourFinder(), motion=MotionFinder(), headless=ColourFinder())
     models['headless'].description = Description('detection', ('person', 'helmet'), 0.5)
+    monkeypatch.setattr('mine_mm.monitor.monitor.ENDING_SECONDS', 0.5)
     monkeypatch.setattr('mine_mm.monitor.monitor.open_model', lambda name: models[Path(name).name])
     return models
 
@@ -62,6 +65,17 @@ def dim_frame():
         return (scene + np.random.default_rng(number).normal(0, noise, scene.shape)).clip(0, 255).astype(np.uint8)
 
     return draw
+
+
+@pytest.fixture(scope='session')
+def own_certificate(tmp_path_factory):
+    """The files of a key and of a certificate that it signed itself."""
+    if not shutil.which('openssl'):
+        pytest.skip('openssl is not installed')
+    folder = tmp_path_factory.mktemp('tls')
+    words = 'req -x509 -newkey rsa:2048 -nodes -subj /CN=camera -keyout key.pem -out own.pem'
+    subprocess.run(['openssl', *words.split()], cwd=folder, check=True, capture_output=True)
+    return folder / 'key.pem', folder / 'own.pem'
 
 
 class Watch:

@@ -40,7 +40,7 @@ def test_events_outlast_a_torn_line_and_a_file_that_cannot_be_written(tmp_path, 
 
 @pytest.fixture
 def receiver(monkeypatch):
-    """Answers each post as `answer` says: with a status, or for None by hanging up. `taken` are those it said 2xx to."""
+    """Answers each post as `answer` says: with a status, or for None by hanging up. `taken` got a 2xx."""
     monkeypatch.setattr(webhook, 'PAUSES', (0.01,))
 
     class Handler(http.server.BaseHTTPRequestHandler):

@@ -2,9 +2,7 @@
 
 import http.server
 import itertools
-import shutil
 import ssl
-import subprocess
 import threading
 import time
 from contextlib import ExitStack, suppress
@@ -23,7 +21,7 @@ from mine_mm.monitor.settings import make_site
 
 
 @pytest.fixture
-def serve(tmp_path):
+def serve(request):
     """Gives the URL of a server that answers each GET with `answer(handler)`."""
     with ExitStack() as stack:
 
@@ -42,12 +40,8 @@ def serve(tmp_path):
 
             server = stack.enter_context(http.server.ThreadingHTTPServer(('127.0.0.1', 0), Handler))
             if tls:
-                if not shutil.which('openssl'):
-                    pytest.skip('openssl is not installed')
-                words = 'req -x509 -newkey rsa:2048 -nodes -subj /CN=camera -keyout key.pem -out own.pem'
-                subprocess.run(['openssl', *words.split()], cwd=tmp_path, check=True, capture_output=True)
                 context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-                context.load_cert_chain(tmp_path / 'own.pem', tmp_path / 'key.pem')
+                context.load_cert_chain(*request.getfixturevalue('own_certificate')[::-1])
                 server.socket = context.wrap_socket(server.socket, server_side=True)
             threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
             stack.callback(server.shutdown)
@@ -119,7 +113,8 @@ def test_an_alarm_outlasts_a_restart_and_then_ends(watch, serve, dim_frame, monk
 
     green, url = 255, serve(jpegs(pictures, 0.1))
     start = (run := watch(source=url)).wait_for('no_helmet', 'start', 20)
-    for green, states in ((0, ['start', 'end']), (0, [])):  # noqa: B007
+    green = 0
+    for states in (['start', 'end'], []):
         run.monitor.stop.set()
         run.thread.join()
         run.file.unlink()

@@ -61,6 +61,15 @@ def test_a_server_that_dies_stalls_and_changes_its_size(server, watch, footage, 
     assert rate_and_lag(run.monitor.watchers[0].lanes[0])[0] > 3 and 'hunter2' not in str(run.events)
 
 
+def test_an_rtsps_camera_with_its_own_certificate(tmp_path, watch, footage, own_certificate):
+    if not rtsp.find_server():
+        pytest.skip('mediamtx is not installed')
+    with closing(rtsp.Server(tmp_path, PASSWORD, own_certificate)) as server:
+        server.publish('belt', footage['small'])
+        run = watch(source=f'rtsps://viewer:{PASSWORD}@{server.tls_address}/belt')
+        assert run.wait_for('connected', 'notice', 20)['size'] == [160, 96]
+
+
 def test_a_still_dim_stream_is_no_fault_and_a_slow_model_builds_no_lag(server, watch, stand_ins):
     detect = stand_ins['colours'].detect
     stand_ins['colours'].detect = lambda *given: time.sleep(0.6) or detect(*given)

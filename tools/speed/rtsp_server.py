@@ -35,16 +35,23 @@ def write_footage(file: Path, frames: Iterable[np.ndarray]) -> Path:
 
 
 class Server:
-    """Anyone may publish, and reading takes the user `viewer` with `password`."""
+    """Anyone may publish, and reading takes the user `viewer` with `password`.
 
-    def __init__(self, folder: Path, password: str) -> None:
-        with socket.create_server(('127.0.0.1', 0)) as probe:
-            self.address = f'127.0.0.1:{probe.getsockname()[1]}'
+    With `tls`, the files of a key and its certificate, it also serves `rtsps` at `tls_address`.
+    """
+
+    def __init__(self, folder: Path, password: str, tls: tuple[Path, Path] | None = None) -> None:
+        with socket.create_server(('127.0.0.1', 0)) as first, socket.create_server(('127.0.0.1', 0)) as second:
+            self.address, self.tls_address = (f'127.0.0.1:{probe.getsockname()[1]}' for probe in (first, second))
         users = [
             dict(user='any', permissions=[dict(action='publish')]),
             {'user': 'viewer', 'pass': password, 'permissions': [dict(action='read')]},
         ]
         settings = dict(logLevel='error', rtspAddress=self.address, rtspTransports=['tcp'], authInternalUsers=users)
+        if tls:
+            key, certificate = map(str, tls)
+            settings |= dict(rtspEncryption='optional', rtspsAddress=self.tls_address)
+            settings |= dict(rtspServerKey=key, rtspServerCert=certificate)
         others = dict.fromkeys(['rtmp', 'hls', 'webrtc', 'srt'], False)
         self.file = folder / 'mediamtx.yml'
         self.file.write_text(json.dumps(settings | others | dict(paths=dict(all_others={}))), encoding='utf-8')
