@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 
 EXPOSURE_BOX = (121, 121)
+STRIP_PIXELS = 1 << 16  # few enough to stay in the processor's cache
 
 
 def grey(frame: np.ndarray) -> np.ndarray:
@@ -22,16 +23,23 @@ def slope(levels: np.ndarray) -> np.ndarray:
 def without_exposure(frame: np.ndarray) -> np.ndarray:
     """Grey, blurred, less its local mean, in float32. Two of these do not differ by a change of exposure."""
     blurred = cv2.GaussianBlur(grey(frame).astype(np.float32), (0, 0), 1)
-    return blurred - cv2.blur(blurred, EXPOSURE_BOX)
+    blurred -= cv2.blur(blurred, EXPOSURE_BOX)
+    return blurred
 
 
-def _picture(middle: np.ndarray, growth: np.ndarray, activity: np.ndarray) -> np.ndarray:
-    return cv2.merge([middle, *(channel.clip(0, 255).round().astype(np.uint8) for channel in (128 + growth, activity))])
+def _levels(values: np.ndarray, gain: float, offset: float = 0) -> np.ndarray:
+    """Rounded and clipped to uint8."""
+    return cv2.addWeighted(values, gain, values, 0, offset, dtype=cv2.CV_8U)
+
+
+def _asinh(values: np.ndarray) -> np.ndarray:
+    """NumPy's own is vectorised only with AVX-512, and its logarithm everywhere."""
+    return np.copysign(np.log(abs(values) + np.sqrt(values * values + 1)), values)
 
 
 def motion_channels(middle: np.ndarray, growth: np.ndarray, total: np.ndarray, *, num_pairs: int) -> np.ndarray:
     """At fixed gains. `total` is the sum of `num_pairs` absolute differences."""
-    return _picture(grey(middle), 6 * growth, 15 / num_pairs * total)
+    return cv2.merge([grey(middle), _levels(growth, 6, 128), _levels(total, 15 / num_pairs)])
 
 
 def relative_motion_channels(
@@ -42,7 +50,12 @@ def relative_motion_channels(
     A still pixel shows the frame's median activity, which is noise, and more of it on an edge, which the least shake
     of the camera moves.
     """
-    image, activity = grey(middle), total / num_pairs
+    image, noise = grey(middle), float(np.median(total[::4, ::4] / num_pairs)) + 0.3
     smooth = cv2.GaussianBlur(image.astype(np.float32), (0, 0), 1.5)
-    still = (float(np.median(activity[::4, ::4])) + 0.3) * (1 + slope(smooth) / 4)
-    return _picture(image, 50 * np.arcsinh(growth / (4 * still)), 75 * np.arcsinh(activity / (2 * still)))
+    picture, height = np.empty(middle.shape, np.uint8), max(STRIP_PIXELS // image.shape[1], 1)
+    for top in range(0, len(image), height):
+        rows, above = slice(top, top + height), min(top, 1)
+        still = noise * (1 + slope(smooth[top - above : top + height + 1])[above : above + height] / 4)
+        grown, active = _asinh(growth[rows] / (4 * still)), _asinh(total[rows] / (2 * num_pairs * still))
+        picture[rows] = cv2.merge([image[rows], _levels(grown, 50, 128), _levels(active, 75)])
+    return picture

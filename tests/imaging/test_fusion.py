@@ -97,7 +97,8 @@ def test_signed_differences_collapse_to_four_terms():
 
 @pytest.mark.parametrize('count', [5, 7])
 @pytest.mark.parametrize('method', ['motion', 'relative_motion'])
-def test_motion_channels_equal_their_description(method, count):
+def test_motion_channels_equal_their_description(method, count, monkeypatch):
+    monkeypatch.setattr('mine_mm.imaging.motion.STRIP_PIXELS', 140 * 43)
     frames = random_frames(1, count, (130, 140), spread=30)
     greys = [cv2.cvtColor(frame, cv2.COLOR_BGR2GRAY).astype(float) for frame in frames]
     blurred = [ndimage.gaussian_filter(each, 1, mode='mirror') for each in greys]
