@@ -83,11 +83,11 @@ def users_folder(scenes, faces, sequences, checkpoints, photo, write_video, tmp_
     def make(kind):
         shutil.copytree(dict(boxes=scenes, masks=faces, frames=sequences)[kind], tmp_path / 'my-data')
         if kind == 'boxes':
-            (tmp_path / 'my-data/classes.txt').write_text('person\nhelmet\nlamp\nbolt\n')
+            (tmp_path / 'my-data/classes.txt').write_text('person\nhelmet\nhead\nbolt\n')
             (tmp_path / 'run').mkdir()
             shutil.copy(checkpoints['workers'], tmp_path / 'run/best.pth')
             checkpoint = torch.load(tmp_path / 'run/best.pth', weights_only=True)
-            checkpoint['meta']['dataset_meta']['classes'] = ('person', 'helmet', 'lamp', 'bolt')
+            checkpoint['meta']['dataset_meta']['classes'] = ('person', 'helmet', 'head', 'bolt')
             torch.save(checkpoint, tmp_path / 'run/best.pth')
         for name in ('photo.jpg', 'a.jpg', 'photos/a.jpg'):
             write_image(tmp_path / name, photo)

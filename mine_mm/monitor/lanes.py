@@ -54,6 +54,7 @@ class Lane:
         self.looks: deque[tuple[float, float]] = deque(maxlen=25)  # when each ended, and its lag
         self.busy_since: float | None = None
         self.judged_at: float | None = None
+        self.hindrance: str | None = None
         self.patience = UNJUDGED_SECONDS + self.window_length * self.interval
         self._next = -np.inf
         self._gaps = GapFinder(self.interval)
@@ -95,9 +96,9 @@ class Lane:
                     frames = self._waiting.popleft()
                 self.busy_since = time.monotonic()
                 found = self._detect(frames)
-            is_judged = self._judge(found, frames[len(frames) // 2].seconds)
+            self.hindrance = self._judge(found, frames[len(frames) // 2].seconds)
             self.looks.append((now := time.monotonic(), now - frames[-1].arrived))
-            if is_judged:
+            if not self.hindrance:
                 self.judged_at = now if self.status.seconds is None else self.status.seconds
             self.report(None)
         except Exception as error:  # each back end raises types of its own
@@ -137,16 +138,16 @@ class Lane:
         self._pushed = frames
         return self._window.fused()
 
-    def _judge(self, found: Detections, seconds: float) -> bool:
-        """Gives False where the picture could have hidden a cause for alarm."""
-        is_judged = not self.status.is_blind
+    def _judge(self, found: Detections, seconds: float) -> str | None:
+        """Gives what could have hidden a cause for alarm, if anything."""
+        hindrance = 'the picture is blank or frozen' if self.status.is_blind else None
         step = 0 if self._looked_at is None else min(seconds - self._looked_at, max(LONGEST_STEP, self.interval))
         self._looked_at, scene = seconds, Scene(found, self.camera, self.threshold)
         for rule in self.rules:
             culprits = rule.find(scene)
             may_be_light = self.fusion and rule.kind == 'smoke' and len(culprits) and not rule.alarm.is_on
             if may_be_light and all(map(self._lighting.explains, scene.boxes[culprits])):
-                culprits, is_judged = culprits[:0], False
+                culprits, hindrance = culprits[:0], 'a moving light may hide smoke'
             is_hidden = self.status.is_blind or (self.status.is_dark and rule.kind == 'smoke')  # smoke may be why
             if (len(culprits) or not is_hidden) and rule.alarm.update(bool(len(culprits)), step):
                 columns = {key: getattr(found, key)[culprits] for key in ('boxes', 'scores', 'labels')}
@@ -155,7 +156,7 @@ class Lane:
                 if rule.alarm.is_on:
                     facts |= dict(picture=self._drawn(shown, rule), detections=shown.to_json()['detections'])
                 self.status.set(rule.kind, rule.alarm.is_on, **facts)
-        return is_judged
+        return hindrance
 
     def _drawn(self, found: Detections, rule: Rule) -> np.ndarray:
         picture = found.draw()

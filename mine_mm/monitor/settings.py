@@ -86,7 +86,8 @@ def _checked(settings: Any, kind: type, where: str) -> dict[str, Any]:
     for key in settings.keys() & LIMITS:
         least, most = LIMITS[key]
         value = settings[key] = _meant(settings[key])
-        _expect(type(value) in (int, float) and least <= value <= most, f'{key} of {where}', f'{least:g} to {most:g}')
+        is_right = type(value) in (int, float) and least <= value <= most
+        _expect(is_right, f'{key} of {where}', f'a number from {least:,} to {most:,.0f}, without quotes')
     return settings
 
 

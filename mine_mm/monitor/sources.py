@@ -81,15 +81,21 @@ class Source:
         """The same for sources that log in alike at one host. It holds the password."""
         return urlsplit(self.target).netloc if self.kind == 'network' and urlsplit(self.target).username else None
 
+    def _settings(self) -> dict[str, Any]:
+        if self.kind == 'device':
+            return dict(format=DRIVER)
+        if (url := urlsplit(self.target)).scheme == 'https' and url.path.lower().endswith('.m3u8'):
+            return dict(options=NETWORK_OPTIONS | dict(http_persistent='0', http_multiple='0'), io_open=_fetched)
+        if url.scheme.startswith('rtsp'):  # it names its codec, and probing would wait for eight frames
+            return dict(options=NETWORK_OPTIONS | dict(probesize='32'))
+        return dict(options=NETWORK_OPTIONS)
+
     def frames(self, clock: StreamClock, on_damage: Callable[[Problem], None]) -> Iterator[Frame]:
         """A file's frames, or a camera's until it is lost. Never show FFmpeg's errors whole: they name the URL."""
         if self.kind == 'file':
             yield from (Frame(*frame, seconds) for frame, seconds in Video(Path(self.target)).decoded(on_damage))
             return
-        settings: dict[str, Any] = dict(format=DRIVER) if self.kind == 'device' else dict(options=NETWORK_OPTIONS)
-        if (url := urlsplit(self.target)).scheme == 'https' and url.path.lower().endswith('.m3u8'):
-            settings = dict(options=NETWORK_OPTIONS | dict(http_persistent='0', http_multiple='0'), io_open=_fetched)
-        with av.open(self.target, timeout=TIME_OUT, **settings) as container:
+        with av.open(self.target, timeout=TIME_OUT, **self._settings()) as container:
             if not container.streams.video:
                 raise ConnectionError(0, 'The stream has no video')
             decoder = Decoder(container.streams.video[0])

@@ -76,7 +76,7 @@ class Watcher:
         self._checked: float | None = None
         self._key_checked = -math.inf
         self._freezing = FreezeCheck(camera)
-        self._blank = Alarm(BLANK_SECONDS, RECOVERY_SECONDS)
+        self._blank, self._dark = Alarm(BLANK_SECONDS, RECOVERY_SECONDS), Alarm(BLANK_SECONDS, BLANK_SECONDS)
 
     def read(self, stop: threading.Event) -> None:
         if self._lacks_heads:  # no reason to leave the camera's other rules unwatched
@@ -134,6 +134,7 @@ class Watcher:
             self._set_unjudged(lane, f'Not judged for {lane.patience:g} s' if is_overdue else None)
 
     def _set_unjudged(self, lane: Lane, detail: str | None) -> None:
+        detail = f'{detail}: {lane.hindrance}' if detail and lane.hindrance else detail
         for rule in lane.rules:
             self.status.set('rule_unjudged', bool(detail), rule=rule.kind, detail=detail)
 
@@ -162,6 +163,8 @@ class Watcher:
         self._checked, image = frame.seconds, frame.image()
         seen = exposure(image, small := thumbnail(image, self.camera), self.camera)
         self._blank.update(seen == 'blank', step)
+        if self._dark.update(seen == 'dark', step):
+            self.status.tell('dark' if self._dark.is_on else 'lit', 'notice')
         self._freezing.update(image, small, step, is_key=is_key, is_flat=seen != 'clear')
         self.status.is_blind, self.status.is_dark = seen == 'blank' or self._freezing.is_frozen, seen == 'dark'
         self.status.set('camera_blank', self._blank.is_on, picture=image)

@@ -53,8 +53,8 @@ def test_a_scene_without_noise_in_which_something_moves_is_live(faults):
 @pytest.mark.parametrize(
     ('scene', 'sigma', 'events'),
     [
-        (SCENE / 60, 2, []),
-        (0 * SCENE + 6, 3, []),
+        (SCENE / 60, 2, ['dark']),
+        (0 * SCENE + 6, 3, ['dark']),
         (0 * SCENE, 0, ['camera_blank']),
         (0 * SCENE + 110, 2, ['camera_blank']),
         (0 * SCENE + 190, 0.5, ['camera_blank']),

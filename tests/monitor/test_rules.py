@@ -183,6 +183,15 @@ def test_a_blank_picture_is_a_fault_and_ends_no_alarm(watch, film):
     assert events == [('no_helmet', 'start'), ('camera_blank', 'start'), ('camera_blank', 'end'), ('no_helmet', 'end')]
 
 
+def test_smoke_that_blacks_out_the_picture_does_not_end_its_alarm(watch, film):
+    def act(frame, t):
+        frame[30:60, 10:50] += np.uint8(100 * (round(10 * t) % 2 and t < 4))
+        return frame if t < 4 else frame % 3
+
+    events = [event[:2] for event in watch(source=film(17, act), models='motion').finished()]
+    assert events == [('smoke', 'start'), ('dark', 'notice')]
+
+
 def test_a_frozen_picture_under_a_running_clock_and_a_failing_model(watch, film, dim_frame):
     def act(frame, t):
         frame = dim_frame(10) if 1 <= t < 6 else frame

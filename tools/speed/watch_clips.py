@@ -18,7 +18,8 @@ def watch(model: str, video: Path, *, skip: bool) -> tuple[int, float, str]:
         start = time.perf_counter()
         monitor.watchers[0].read(monitor.stop)
     starts = [event for event in events if event['state'] == 'start']
-    told = ', '.join(f'{e["event"] if e["event"] in RULES else e["event"].upper()} {e["seconds"]:.1f}' for e in starts)
+    names = (event['event'] if event['event'] in RULES else event['event'].upper() for event in starts)
+    told = ', '.join(f'{name} {event.get("seconds", 0):.1f}' for name, event in zip(names, starts, strict=True))
     return monitor.watchers[0].lanes[0].passes, time.perf_counter() - start, told or 'none'
 
 
