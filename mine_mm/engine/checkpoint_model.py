@@ -22,9 +22,9 @@ from mine_mm.runtime.preprocessing import Preprocessing
 from .checkpoints import classes_of, open_checkpoint, stamp_of
 from .config_files import load_config
 from .enhancer_setting import adopt_enhancer
+from .fine_tuning import adopt_class_channels
 from .fusion_setting import adopt_fusion
 from .prefilter_settings import TYPES as PREFILTERS
-from .processes import keep_freed_memory
 from .resolve import resolve_components
 from .stored_config import stored_config, test_pipeline_of
 from .toolboxes import TOOLBOXES, dicts_in, set_num_classes
@@ -49,7 +49,6 @@ class CheckpointModel(Model):
         image_size: int | None = None,
         device: str | None = None,
     ) -> None:
-        keep_freed_memory()
         self.checkpoint = checkpoint = open_checkpoint(path)
         trained_size = stamp_of(checkpoint).get('config', {}).get('resolved_with', {}).get('image_size')
         self.config = load_config(config, {}, image_size=trained_size) if config else stored_config(checkpoint, path)
@@ -60,6 +59,7 @@ class CheckpointModel(Model):
         self.config.merge_from_dict(overrides)
         adopt_enhancer(self.config, checkpoint, overrides)
         adopt_fusion(self.config, checkpoint, {})
+        adopt_class_channels(self.config, checkpoint)
         self.description = _describe(self.config, checkpoint, path)
         if self.scope != 'mmagic':
             resolve_components(self.config)

@@ -12,11 +12,13 @@ from mine_mm.errors import UserError
 from .checkpoints import open_checkpoint, stamp_of
 from .config_files import load_config
 from .console import say
+from .data_source import absolute_paths
 from .enhancer_setting import adopt_enhancer_settings
+from .fine_tuning import adopt_class_channels
 from .prefilter_settings import adopt_prefilters
 from .preflight import check_resumable, check_starting_weights
 from .processes import from_main_process, joined
-from .resolve import names_data, resolve_components, resolve_for_training, source_of, write_config
+from .resolve import names_data, recorded_lists, resolve_components, resolve_for_training, source_of, write_config
 from .runner import running
 from .work_dirs import claim_work_dir, keep_out_of_data, latest_run
 
@@ -41,7 +43,8 @@ def train(
     if resume and not named:
         folder = latest_run(folder) if resume == 'auto' else Path(resume).absolute().parent
     if names_data(config) and not (named or resume):
-        keep_out_of_data(folder, Path(source_of(config).root))
+        for part in source_of(config).parts:
+            keep_out_of_data(folder, Path(part.root))
     checkpoint = (folder / 'last.pth' if resume == 'auto' else Path(resume).absolute()) if resume else None
     if resume == 'auto' and not (folder / 'last.pth').is_file():
         say(f'{folder} has no last.pth to resume from, so training starts from the beginning.')
@@ -50,6 +53,7 @@ def train(
     def prepare() -> tuple[dict, Path]:
         own_run = bool(checkpoint and checkpoint.parent == folder)
         claimed = stack.enter_context(claim_work_dir(folder, may_renumber=not (named or resume), resuming=own_run))
+        start = config.get('load_from')
         if checkpoint:
             _continue_from(config, checkpoint)
         resolve_for_training(config, claimed / 'splits')
@@ -57,6 +61,7 @@ def train(
             check_resumable(config, checkpoint)
         else:
             check_starting_weights(config)
+        config.load_from = start
         write_config(config, claimed / 'config.py')
         return config.to_dict(), claimed
 
@@ -84,9 +89,12 @@ def _continue_from(config: Config, path: Path) -> None:
         adopt_enhancer_settings(config, checkpoint)
     earlier = stamp_of(checkpoint).get('config', {})
     adopt_prefilters(config, checkpoint, config)
+    adopt_class_channels(config, checkpoint)
+    config.load_from = str(path)  # the run's first weights may be gone
     if names_data(config) and 'data' in earlier:
         given = source_of(config).to_setting() if config.data.get('root') else dict(config.data)
-        moved = given.get('root', earlier['data']['root']) != earlier['data']['root']
-        lists = {f'{file.stem}_list': str(file) for file in (path.parent / 'splits').glob('*.txt')}
+        roots = absolute_paths(given.get('root') or earlier['data']['root'])
+        moved = roots != absolute_paths(earlier['data']['root'])
+        lists = recorded_lists(path.parent / 'splits', len(roots))
         kept = {key: value for key, value in earlier['data'].items() if not (moved and key.endswith('_list'))}
         config.data = {**kept, **lists, **{key: value for key, value in given.items() if value}}
