@@ -21,6 +21,7 @@ class Decoded(NamedTuple):
     image: Callable[[], np.ndarray]
     size: tuple[int, int]
     is_key: bool
+    codec: str
 
 
 class Decoder:
@@ -59,4 +60,5 @@ class Decoder:
             image = image if size[0] == frame.width else cv2.resize(image, size)
             return np.ascontiguousarray((image.swapaxes(0, 1) if is_turned else image)[::down, ::across])
 
-        return Decoded(cache(bgr), size[::-1] if is_turned else size, frame.key_frame)
+        codec = self.stream.codec_context.codec.canonical_name
+        return Decoded(cache(bgr), size[::-1] if is_turned else size, frame.key_frame, codec)

@@ -2,7 +2,8 @@
 
 Between key frames an encoder repeats a still scene, and refines a frozen one, so those frames tell nothing. But it
 codes each key frame afresh: a sensor's noise then changes every block that has any texture, while a frozen picture's
-blocks come back to the very same bytes.
+blocks come back to the very same bytes. H.264 and its heirs predict a block from its neighbours, which spreads the least
+noise everywhere. JPEG and MPEG-4 do not, so many of a live picture's blocks come back too, and only all of them count.
 """
 
 from collections import deque
@@ -19,6 +20,8 @@ LEAST_TEXTURE = 8  # grey levels
 KEY_FRAMES_REMEMBERED = 64
 NO_KEY_FRAME_SECONDS = 20.0
 FRESH, STALE, SURELY_STALE = 0.02, 0.05, 0.5  # shares of the textured blocks that were seen before
+PREDICTING_CODECS = ('h264', 'hevc', 'vp8', 'vp9', 'av1')
+ALL_STALE = 0.97  # what it takes in any other codec
 PLAIN_STALE = 0.8  # the same in a picture with little texture, whose noise an encoder may drop
 PLAIN_STALE_BETWEEN_KEYS = 0.95
 DOUBT_SECONDS = 12.0  # an encoder that keeps changing its quality repeats itself only now and then
@@ -41,14 +44,15 @@ def _in_regions(mask: np.ndarray) -> np.ndarray:
 
 
 class FreezeCheck:
-    """For the frames of one size."""
+    """For the frames of one size and codec."""
 
-    def __init__(self, camera: Camera) -> None:
-        self.camera = camera
+    def __init__(self, camera: Camera, codec: str) -> None:
+        self.camera, self.codec = camera, codec
         self.is_frozen = False
         self._marks: deque[np.ndarray] = deque(maxlen=KEY_FRAMES_REMEMBERED)
         self._unchanged = self._without_key = 0.0
         self._stale_share = 0.0  # the latest, since the picture was last known to be live
+        self._wavered_for = 0.0  # meanwhile, the longest that fresh blocks came and were only another quality
         self._fresh_for: float | None = None
         self._before: np.ndarray | None = None
         self._moved_rows: np.ndarray | bool = False
@@ -65,19 +69,23 @@ class FreezeCheck:
             share, plain = self._repeated_shares(image)
             if share is None or not is_key:
                 share = float(not is_flat and plain >= (PLAIN_STALE if is_key else PLAIN_STALE_BETWEEN_KEYS))
+            elif self.codec not in PREDICTING_CODECS:
+                share = float(share >= ALL_STALE)
             if share >= STALE:
+                self._wavered_for = max(self._wavered_for, self._fresh_for or 0)
                 self._stale_share, self._fresh_for = share, None
             elif share < FRESH:
                 self._fresh_for = self._fresh_for or 0
         if np.mean(self._moved_rows) > CLOCK_ROWS or self._has_fresh_noise():
-            self._unchanged = self._stale_share = 0
+            self._unchanged = self._stale_share = self._wavered_for = 0
             self._moved_rows, self._fresh_for, self.is_frozen = False, None, False
         elif self._stale_share and self._fresh_for is None:
             self.is_frozen |= self._unchanged > self.camera.frozen_seconds - 1e-3
 
     def _has_fresh_noise(self) -> bool:
         was_sure = self.is_frozen and self._stale_share >= SURELY_STALE
-        needed = RECOVERY_SECONDS if was_sure else DOUBT_SECONDS if self._stale_share else 0
+        recovery = min(RECOVERY_SECONDS + 2 * self._wavered_for, DOUBT_SECONDS)
+        needed = recovery if was_sure else DOUBT_SECONDS if self._stale_share else 0
         return self._fresh_for is not None and self._fresh_for > needed - 1e-3
 
     def _repeated_shares(self, image: np.ndarray) -> tuple[float | None, float]:

@@ -44,6 +44,7 @@ class Frame(NamedTuple):
     image: Callable[[], np.ndarray]
     size: tuple[int, int]
     is_key: bool
+    codec: str
     seconds: float
     arrived: float = 0
     due: float = 0

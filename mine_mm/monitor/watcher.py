@@ -75,7 +75,7 @@ class Watcher:
         self._clock = StreamClock()
         self._checked: float | None = None
         self._key_checked = -math.inf
-        self._freezing = FreezeCheck(camera)
+        self._freezing = FreezeCheck(camera, '')
         self._blank, self._dark = Alarm(BLANK_SECONDS, RECOVERY_SECONDS), Alarm(BLANK_SECONDS, BLANK_SECONDS)
 
     def read(self, stop: threading.Event) -> None:
@@ -147,7 +147,8 @@ class Watcher:
         self.status.set('camera_lost', False)
         if frame.size != self.size:
             self.status.tell('size_changed' if self.size else 'connected', 'notice', size=frame.size)
-            self.size, self._freezing = frame.size, FreezeCheck(self.camera)
+        if (frame.size, frame.codec) != (self.size, self._freezing.codec):
+            self.size, self._freezing = frame.size, FreezeCheck(self.camera, frame.codec)
         is_key = frame.is_key and frame.seconds - self._key_checked > CHECK_SECONDS - 1e-3
         if is_key or self._checked is None or frame.seconds - self._checked > CHECK_SECONDS - 1e-3:
             self._key_checked = frame.seconds if is_key else self._key_checked

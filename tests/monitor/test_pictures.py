@@ -17,10 +17,11 @@ def noisy(scene, number, sigma=2):
 def faults(watch, tmp_path):
     """The events of a camera that shows `picture(number)`, five a second, under a running clock."""
 
-    def run(seconds, picture, **options):
+    def run(seconds, picture, codec='libx264', **options):
         with av.open(tmp_path / 'a.mp4', 'w') as container:
-            options = dict(g='10', preset='veryfast', threads='1') | options
-            stream = container.add_stream('libx264', rate=5, options=options)
+            options = dict(g='10', threads='1') | (dict(preset='veryfast') if codec == 'libx264' else {}) | options
+            stream = container.add_stream(codec, rate=5, options=options)
+            stream.codec_context.pix_fmt = 'yuvj420p' if codec == 'mjpeg' else 'yuv420p'
             stream.codec_context.height, stream.codec_context.width = SCENE.shape[:2]
             for number in range(5 * seconds):
                 frame = cv2.putText(picture(number), f'{number // 5:02}', (4, 14), 0, 0.4, (190, 190, 190))
@@ -31,19 +32,34 @@ def faults(watch, tmp_path):
     return run
 
 
-ENCODINGS = [dict(crf='18'), dict(crf='28', bf='0'), dict(g='1')]
+COARSE = dict(qmin='12', qmax='12')
+ENCODINGS = [
+    dict(crf='18'),
+    dict(crf='28', bf='0'),
+    dict(g='1'),
+    dict(codec='mjpeg', **COARSE),
+    dict(codec='mpeg4', **COARSE),
+]
 
 
 @pytest.mark.parametrize('options', ENCODINGS)
 def test_a_frozen_picture_is_found_under_a_clock(faults, options):
     start, end = faults(22, lambda number: noisy(SCENE, 20 if 20 <= number < 90 else number), **options)
     assert (start[:2], end[:2]) == (('camera_frozen', 'start'), ('camera_frozen', 'end'))
-    assert 9.5 <= start[2] <= 13 and 18 <= end[2] <= 19.5
+    wavers = options.get('g') == '1'  # in quality, with each tick of the clock
+    assert 9.5 <= start[2] <= 13 and 18 <= end[2] <= (22 if wavers else 19.5)
 
 
 @pytest.mark.parametrize('options', [*ENCODINGS, dict(g='60')])
 def test_a_still_scene_with_little_noise_is_live(faults, options):
     assert faults(16, lambda number: noisy(SCENE, number, 1), **options) == []
+
+
+def test_a_change_of_quality_does_not_end_a_freeze(faults):
+    qualities = [20, 20, 24, 20, 24, 20, 28, 32, 20]
+    zones = '/'.join(f'{10 * key},{10 * key + 9},q={q}' for key, q in enumerate(qualities))
+    events = faults(18, lambda number: noisy(SCENE, 0), g='1', **{'x264-params': f'zones={zones}'})
+    assert [event[:2] for event in events] == [('camera_frozen', 'start')]
 
 
 def test_a_scene_without_noise_in_which_something_moves_is_live(faults):
