@@ -1,7 +1,6 @@
 """Cameras and files as streams of frames, through PyAV."""
 
 import dataclasses
-import io
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -19,23 +18,13 @@ from mine_mm.errors import UserError
 
 from .addresses import Address, with_variables
 from .clock import StreamClock
+from .opening import TIME_OUT, open_url
 
 SCHEMES = ('rtsp', 'rtsps', 'http', 'https')
 DRIVER = {'linux': 'v4l2', 'win32': 'dshow', 'darwin': 'avfoundation'}.get(sys.platform)
-NETWORK_OPTIONS = dict(
-    rtsp_transport='tcp',  # UDP would listen on ports, and lose parts of pictures
-    allowed_media_types='video',
-    protocol_whitelist='rtsp,rtsps,http,https,tcp,tls,crypto',
-    analyzeduration='500000',
-    fpsprobesize='0',
-    live_start_index='-1',  # HLS starts at its newest segment
-    tls_verify='0',  # cameras sign their own certificates
-)
-TIME_OUT = 20.0  # seconds, to connect and for each packet; HLS sends nothing between segments
 REFUSALS = (av.HTTPUnauthorizedError, av.HTTPForbiddenError)
 WAITED = 0.005  # a read that took this long found the socket empty
 MOST_BACKLOG = 0.7
-MOST_SEGMENT_BYTES = 256 << 20
 
 
 class Frame(NamedTuple):
@@ -82,21 +71,13 @@ class Source:
         """The same for sources that log in alike at one host. It holds the password."""
         return urlsplit(self.target).netloc if self.kind == 'network' and urlsplit(self.target).username else None
 
-    def _settings(self) -> dict[str, Any]:
-        if self.kind == 'device':
-            return dict(format=DRIVER)
-        if (url := urlsplit(self.target)).scheme == 'https' and url.path.lower().endswith('.m3u8'):
-            return dict(options=NETWORK_OPTIONS | dict(http_persistent='0', http_multiple='0'), io_open=_fetched)
-        if url.scheme.startswith('rtsp'):  # it names its codec, and probing would wait for eight frames
-            return dict(options=NETWORK_OPTIONS | dict(probesize='32'))
-        return dict(options=NETWORK_OPTIONS)
-
     def frames(self, clock: StreamClock, on_damage: Callable[[Problem], None]) -> Iterator[Frame]:
         """A file's frames, or a camera's until it is lost. Never show FFmpeg's errors whole: they name the URL."""
         if self.kind == 'file':
             yield from (Frame(*frame, seconds) for frame, seconds in Video(Path(self.target)).decoded(on_damage))
             return
-        with av.open(self.target, timeout=TIME_OUT, **self._settings()) as container:
+        is_device = self.kind == 'device'
+        with av.open(self.target, format=DRIVER, timeout=TIME_OUT) if is_device else open_url(self.target) as container:
             if not container.streams.video:
                 raise ConnectionError(0, 'The stream has no video')
             decoder = Decoder(container.streams.video[0])
@@ -106,18 +87,6 @@ class Source:
                 for frame in decoder.decode(packet):
                     seconds, due = clock.place(frame.time if is_stamped else None, arrived)
                     yield Frame(*decoder.shown(frame), seconds, arrived, due)
-
-
-def _fetched(url: str, _flags: int, options: dict[str, str]) -> io.BytesIO:
-    """A playlist or a segment. FFmpeg's HLS reader would open those without our `tls_verify`."""
-    body = io.BytesIO()
-    with av.open(url, format='data', options=options | NETWORK_OPTIONS, timeout=TIME_OUT) as container:
-        for packet in container.demux():
-            body.write(bytes(packet))
-            if body.tell() > MOST_SEGMENT_BYTES:
-                raise ConnectionError(0, f'A segment is over the limit of {MOST_SEGMENT_BYTES >> 20} MB')
-    body.seek(0)
-    return body
 
 
 def fresh_packets(packets: Iterator[Any], clock: Callable[[], float] = time.monotonic) -> Iterator[tuple[Any, float]]:

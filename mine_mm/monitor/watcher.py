@@ -23,6 +23,7 @@ FIRST_PAUSE, LONGEST_PAUSE = 0.25, 3.0
 SILENT_SECONDS = 10.0
 CHECK_SECONDS = 0.5
 BLANK_SECONDS, RECOVERY_SECONDS = 5.0, 1.0
+ENDED = 'The stream ended'
 NO_HEAD_CLASS = (
     'The rule no_helmet alarms on a bare head, and no model of this camera has such a class. Use `workers`, exported '
     'anew if need be, or train with a class `head`; or list the other rules under `rules`.'
@@ -86,7 +87,7 @@ class Watcher:
             if not self.login.may_try(name):
                 stop.wait(FIRST_PAUSE)
                 continue
-            cause = 'The stream ended' if self.is_live else None
+            cause = ENDED if self.is_live else None
             try:
                 for number, frame in enumerate(self.camera.source.frames(self._clock, self._tell_damage)):
                     if stop.is_set():
@@ -95,6 +96,7 @@ class Watcher:
                         self.login.accepted(name)
                     self._take(frame)
                     pause = FIRST_PAUSE
+                    cause = ENDED if self.is_live and number else None  # a snapshot's URL is just asked again
             except BadFile as error:
                 cause = str(error)
             except REFUSALS as error:

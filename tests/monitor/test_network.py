@@ -62,6 +62,15 @@ def jpegs(pictures, pause):
     return answer
 
 
+def write_h264(file, pictures, options=None):
+    with av.open(str(file), 'w', options=options) as container:
+        stream = container.add_stream('libx264', rate=10, options=dict(bf='0'))
+        stream.codec_context.height, stream.codec_context.width = 96, 160
+        for picture in itertools.islice(pictures(), 60):
+            container.mux(stream.encode(av.VideoFrame.from_ndarray(picture, format='bgr24')))
+        container.mux(stream.encode())
+
+
 @pytest.fixture
 def smoky(dim_frame):
     def pictures():
@@ -79,12 +88,7 @@ def test_a_slow_https_camera_with_its_own_certificate(watch, serve, smoky):
 
 @pytest.mark.parametrize('tls', [False, True])
 def test_every_window_of_an_hls_segment_is_judged(watch, serve, smoky, stand_ins, tmp_path, tls):
-    with av.open(tmp_path / '0.ts', 'w') as container:
-        stream = container.add_stream('libx264', rate=10, options=dict(bf='0'))
-        stream.codec_context.height, stream.codec_context.width = 96, 160
-        for picture in itertools.islice(smoky(), 60):
-            container.mux(stream.encode(av.VideoFrame.from_ndarray(picture, format='bgr24')))
-        container.mux(stream.encode())
+    write_h264(tmp_path / '0.ts', smoky)
     playlist = b'#EXTM3U\n#EXT-X-TARGETDURATION:6\n#EXT-X-MEDIA-SEQUENCE:0\n#EXTINF:6,\n0.ts\n'
     files = {'/live.m3u8': playlist, '/0.ts': (tmp_path / '0.ts').read_bytes()}
     url = serve(lambda it: it.reply(200, files[it.path], Content_Length=len(files[it.path])), tls)
@@ -92,6 +96,42 @@ def test_every_window_of_an_hls_segment_is_judged(watch, serve, smoky, stand_ins
     run.wait_for('smoke', 'start', 20)
     assert len(stand_ins['motion'].seen) > 5 and 'camera_lost' not in str(run.events)
     files['/live.m3u8'] += b'#EXT-X-ENDLIST\n'
+
+
+@pytest.mark.parametrize(
+    ('path', 'options'),
+    [
+        ('live/master.m3u8', {}),
+        ('live/video?format=hls', {}),
+        ('moved.m3u8', {}),
+        ('live/a.m3u8', dict(hls_segment_type='fmp4')),
+    ],
+)
+def test_hls_of_any_shape_behind_a_login_and_an_own_certificate(watch, serve, smoky, tmp_path, path, options):
+    write_h264(tmp_path / 'a.m3u8', smoky, options)
+    (tmp_path / 'master.m3u8').write_text('#EXTM3U\n#EXT-X-STREAM-INF:BANDWIDTH=1000\na.m3u8\n')
+
+    def answer(handler):
+        if not handler.path.startswith('/live/'):
+            return handler.reply(302 if 'moved' in handler.path else 404, Location='/live/a.m3u8', Content_Length=0)
+        if not handler.headers['Authorization']:
+            return handler.reply(401, WWW_Authenticate='Basic realm="camera"', Content_Length=0)
+        body = (tmp_path / handler.path.removeprefix('/live/').replace('video?format=hls', 'a.m3u8')).read_bytes()
+        return handler.reply(200, body, Content_Length=len(body))
+
+    url = serve(answer, tls=True).replace('://', '://me:word@')
+    assert watch(source=f'{url}/{path}', models='motion').wait_for('smoke', 'start', 20)['snapshot']
+
+
+def test_a_url_of_one_picture_is_asked_again_and_again(watch, serve, smoky):
+    pictures = smoky()
+
+    def answer(handler):
+        jpeg = cv2.imencode('.jpg', next(pictures))[1].tobytes()
+        handler.reply(200, jpeg, Content_Type='image/jpeg', Content_Length=len(jpeg))
+
+    (run := watch(source=f'{serve(answer)}/snapshot.jpg', models='motion')).wait_for('smoke', 'start', 20)
+    assert 'camera_lost' not in str(run.events)
 
 
 def test_a_camera_whose_model_never_gets_its_turn_is_a_fault(watch, serve, smoky, monkeypatch):
@@ -124,15 +164,19 @@ def test_an_alarm_outlasts_a_restart_and_then_ends(watch, serve, dim_frame, monk
         assert [line['state'] for line in run.events if line['event'] == 'no_helmet'] == states
 
 
-@pytest.mark.parametrize(('cameras', 'wanted'), [(1, 1), (8, 2)])
-def test_a_wrong_password_is_not_tried_again_soon_on_any_channel(serve, stand_ins, tmp_path, cameras, wanted):
+@pytest.mark.parametrize(
+    ('cameras', 'wanted', 'scheme', 'tls'), [(1, 1, 'Basic', False), (1, 1, 'Digest', True), (8, 2, 'Basic', False)]
+)
+def test_a_wrong_password_is_not_tried_again_soon_on_any_channel(
+    serve, stand_ins, tmp_path, cameras, wanted, scheme, tls
+):
     tries = []
 
     def answer(handler):
         tries.extend(handler.headers.get_all('Authorization', []))
-        handler.reply(401, WWW_Authenticate='Basic realm="camera"')
+        handler.reply(401, WWW_Authenticate=f'{scheme} realm="camera", nonce="1"')
 
-    url = serve(answer).replace('://', '://me:wrong@')
+    url = serve(answer, tls).replace('://', '://me:wrong@')
     channels = {str(number): dict(source=f'{url}/{number}', models='colours') for number in range(cameras)}
     monitor, last = Monitor(make_site(dict(cameras=channels, out='out'), {}, tmp_path)), time.monotonic() + 20
 
