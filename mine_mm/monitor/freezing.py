@@ -2,8 +2,8 @@
 
 Between key frames an encoder repeats a still scene, and refines a frozen one, so those frames tell nothing. But it
 codes each key frame afresh: a sensor's noise then changes every block that has any texture, while a frozen picture's
-blocks come back to the very same bytes. H.264 and its heirs predict a block from its neighbours, which spreads the least
-noise everywhere. JPEG and MPEG-4 do not, so many of a live picture's blocks come back too, and only all of them count.
+blocks come back to the very same bytes. H.264 and its heirs predict a block from its neighbours, which spreads the
+least noise everywhere. JPEG and MPEG-4 do not, so many of a live picture's blocks come back too, and nearly all must.
 """
 
 from collections import deque
