@@ -1,6 +1,7 @@
 """One walk through a data folder."""
 
 import os
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -19,7 +20,7 @@ _KINDS = {
     **dict.fromkeys(VIDEO_SUFFIXES, 'video'),
     **dict.fromkeys(IMAGE_SUFFIXES, 'image'),
     **dict.fromkeys(['.heic', '.heif', '.avif', '.gif', '.dng', '.ppm', '.pgm', '.jp2'], 'other image'),
-    **{f'.{kind}': kind for kind in ('txt', 'names', 'xml', 'json', 'yaml', 'csv')},
+    **{f'.{kind}': kind for kind in ('txt', 'names', 'xml', 'json', 'jsonl', 'yaml', 'csv')},
     '.yml': 'yaml',
 }
 
@@ -36,6 +37,11 @@ class Listing:
     @property
     def images(self) -> list[Path]:
         return self.files['image']
+
+    def forget(self, *, but: Callable[[Path], bool]) -> None:
+        """Drop the files listed so far, for data that turns out to lie elsewhere."""
+        self.files = {kind: list(filter(but, files)) for kind, files in self.files.items()}
+        self._folders.clear()
 
     def add(self, folder: Path, above: tuple[Path, ...] = ()) -> None:
         """Walk `folder`, following links except those that lead back up."""
