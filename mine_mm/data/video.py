@@ -117,7 +117,7 @@ class _Reader:
             try:
                 for packet in self.container.demux():
                     self._note(packet)
-                    if packet.stream.index == video.index:
+                    if packet.stream is video:
                         yield packet
                 return
             except av.FFmpegError:

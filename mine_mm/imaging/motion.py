@@ -22,7 +22,7 @@ def slope(levels: np.ndarray) -> np.ndarray:
 
 def without_exposure(frame: np.ndarray) -> np.ndarray:
     """Grey, blurred, less its local mean, in float32. Two of these do not differ by a change of exposure."""
-    blurred = cv2.GaussianBlur(grey(frame).astype(np.float32), (0, 0), 1)
+    blurred: np.ndarray = cv2.GaussianBlur(grey(frame).astype(np.float32), (0, 0), 1)
     blurred -= cv2.blur(blurred, EXPOSURE_BOX)
     return blurred
 

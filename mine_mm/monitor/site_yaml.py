@@ -36,7 +36,7 @@ def read_yaml(file: Path) -> Any:
 
     for kind in ('int', 'float', 'bool'):
         Loader.add_constructor(_TAG + kind, plain)
-    Loader.add_constructor(f'{_TAG}timestamp', Loader.construct_yaml_str)
+    Loader.add_constructor(f'{_TAG}timestamp', Loader.yaml_constructors[f'{_TAG}str'])
     try:
         return yaml.load(read_bytes(file, MAX_SETTINGS_BYTES), Loader)
     except (yaml.YAMLError, ValueError, LookupError, RecursionError) as error:  # its message quotes the line
