@@ -10,18 +10,22 @@ from typing import Any
 import cv2
 import numpy as np
 
+from mine_mm.data.frame_times import GapFinder
 from mine_mm.imaging.fusion import RollingWindow
 from mine_mm.runtime import Detections
 from mine_mm.runtime.model import Model
 
+from .lighting import Lighting
 from .pictures import has_changed, thumbnail
-from .rules import HELMET_SHARE, Rule, Scene
+from .rules import Rule, Scene
 from .sources import Frame
 from .status import Status
 
 FULL_PASS_SECONDS = 1.0
 LONGEST_STEP = 2.0  # of the time between two looks, the most that counts as evidence
 HUNG_SECONDS = 30.0
+UNJUDGED_SECONDS = 20.0  # beyond the time that a window takes to fill
+MOST_WAITING = 60
 
 
 @dataclasses.dataclass
@@ -32,9 +36,10 @@ class SharedModel:
 
 
 class Lane:
-    """`offer` keeps the newest frame that is due, or a fusing model's newest window, and `look` judges that.
+    """`offer` takes frames at the lane's interval, or as they come if that is slower, and `look` judges their windows.
 
-    For a camera they run in different threads, so a slow model drops frames and builds no backlog.
+    For a camera they run in different threads. A window is dropped once the next is due, so a slow model builds no
+    backlog, and yet all of a burst is judged. `judged_at` is on the monotonic clock, or for a file on its own.
     """
 
     def __init__(self, shared: SharedModel, rules: Sequence[Rule], status: Status) -> None:
@@ -48,25 +53,35 @@ class Lane:
         self.passes = 0
         self.looks: deque[tuple[float, float]] = deque(maxlen=25)  # when each ended, and its lag
         self.busy_since: float | None = None
-        self._due = -np.inf
+        self.judged_at: float | None = None
+        self.hindrance: str | None = None
+        self.patience = UNJUDGED_SECONDS + self.window_length * self.interval
+        self._next = -np.inf
+        self._gaps = GapFinder(self.interval)
+        self._waiting: deque[tuple[Frame, ...]] = deque(maxlen=MOST_WAITING)
         self._frames: tuple[Frame, ...] = ()
         self._pushed: tuple[Frame, ...] = ()
         self._window: RollingWindow | None = None
+        self._lighting = Lighting(self.window_length)
         self._looked_at: float | None = None
         self._last_pass: tuple[float, list[np.ndarray], Detections] | None = None
 
     def offer(self, frame: Frame) -> bool:
         """Whether there is now something to look at. A gap or another size starts the window anew."""
-        if frame.seconds < self._due - 1e-3:
+        if self._gaps.is_gap_before(frame.seconds) or frame.size != self._frames[-1].size:
+            self._frames, self._next = (), frame.seconds
+        if frame.seconds < self._next - 1e-3:
             return False
-        is_unbroken = frame.seconds - self._due < self.interval and frame.size == self._frames[-1].size
-        self._due = (self._due if is_unbroken else frame.seconds) + self.interval
-        self._frames = (*(self._frames if is_unbroken else ()), frame)[-self.window_length :]
+        is_late = frame.seconds - self._next > 0.9 * self.interval
+        self._next = (frame.seconds if is_late else self._next) + self.interval
+        self._frames = (*self._frames, frame)[-self.window_length :]
+        if len(self._frames) == self.window_length:
+            self._waiting.append(self._frames)
         return len(self._frames) == self.window_length
 
     def run(self, stop: threading.Event) -> None:
         while not stop.is_set():
-            if self.wanted.wait(0.2):
+            if self._waiting or self.wanted.wait(0.2):
                 self.look()
 
     def look(self) -> None:
@@ -74,12 +89,17 @@ class Lane:
         try:
             with self.shared.lock:
                 self.wanted.clear()
-                if len(frames := self._frames) < self.window_length:
+                if not self._waiting:
                     return
+                frames = self._waiting.popleft()
+                while self._waiting and self._waiting[0][-1].due <= time.monotonic():
+                    frames = self._waiting.popleft()
                 self.busy_since = time.monotonic()
                 found = self._detect(frames)
-            self._judge(found, frames[len(frames) // 2].seconds)
-            self.looks.append((now := time.monotonic(), now - frames[-1].seconds))
+            self.hindrance = self._judge(found, frames[len(frames) // 2].seconds)
+            self.looks.append((now := time.monotonic(), now - frames[-1].arrived))
+            if not self.hindrance:
+                self.judged_at = now if self.status.seconds is None else self.status.seconds
             self.report(None)
         except Exception as error:  # each back end raises types of its own
             self._pushed = ()
@@ -97,11 +117,11 @@ class Lane:
         if self._last_pass and small:
             then, before, found = self._last_pass
             is_fresh = seconds - then + self.interval <= FULL_PASS_SECONDS + self.interval / 4
-            known = found.boxes[found.scores >= self.threshold] / np.tile(found.image.shape[1::-1], 2)
+            known = found.boxes / np.tile(found.image.shape[1::-1], 2)
             changes = (has_changed(*pair, known) for pair in zip(before, small, strict=True))
             if is_fresh and found.image.shape == image.shape and not any(changes):
                 return dataclasses.replace(found, image=image)
-        result: Any = self.shared.model(self._fused(frames), score_thr=HELMET_SHARE * self.threshold)
+        result: Any = self.shared.model(self._fused(frames), score_thr=self.threshold)
         result.image, self._last_pass = image, (seconds, small, result)
         self.passes += 1
         return result
@@ -113,22 +133,30 @@ class Lane:
             self._window, self._pushed = RollingWindow(self.fusion), ()
         for frame in frames:
             if not any(frame is earlier for earlier in self._pushed):
-                self._window.push(self.camera.without_ignored(frame.image()))  # so that a belt leaves no motion
+                self._window.push(image := self.camera.without_ignored(frame.image()))  # a belt leaves no motion
+                self._lighting.push(image)
         self._pushed = frames
         return self._window.fused()
 
-    def _judge(self, found: Detections, seconds: float) -> None:
+    def _judge(self, found: Detections, seconds: float) -> str | None:
+        """Gives what could have hidden a cause for alarm, if anything."""
+        hindrance = 'the picture is blank or frozen' if self.status.is_blind else None
         step = 0 if self._looked_at is None else min(seconds - self._looked_at, max(LONGEST_STEP, self.interval))
         self._looked_at, scene = seconds, Scene(found, self.camera, self.threshold)
         for rule in self.rules:
             culprits = rule.find(scene)
-            if (len(culprits) or not self.status.is_blind) and rule.alarm.update(bool(len(culprits)), step):
+            may_be_light = self.fusion and rule.kind == 'smoke' and len(culprits) and not rule.alarm.is_on
+            if may_be_light and all(map(self._lighting.explains, scene.boxes[culprits])):
+                culprits, hindrance = culprits[:0], 'a moving light may hide smoke'
+            is_hidden = self.status.is_blind or (self.status.is_dark and rule.kind == 'smoke')  # smoke may be why
+            if (len(culprits) or not is_hidden) and rule.alarm.update(bool(len(culprits)), step):
                 columns = {key: getattr(found, key)[culprits] for key in ('boxes', 'scores', 'labels')}
                 shown = dataclasses.replace(found, **columns)
                 facts: dict[str, Any] = dict(zone=rule.zone)
                 if rule.alarm.is_on:
                     facts |= dict(picture=self._drawn(shown, rule), detections=shown.to_json()['detections'])
                 self.status.set(rule.kind, rule.alarm.is_on, **facts)
+        return hindrance
 
     def _drawn(self, found: Detections, rule: Rule) -> np.ndarray:
         picture = found.draw()

@@ -1,4 +1,6 @@
 import json
+import shutil
+import subprocess
 import threading
 import time
 from pathlib import Path
@@ -15,9 +17,9 @@ from mine_mm.runtime.model import Model
 
 
 class ColourFinder(Model):
-    """Finds people where a picture is red, and helmets where it is green. A blue corner makes it fail."""
+    """Finds people where a picture is red, and bare heads where it is green. A blue corner makes it fail."""
 
-    description = Description('detection', ('Worker', 'helmet'), 0.5)
+    description = Description('detection', ('Worker', 'NO-Hardhat'), 0.5)
 
     def detect(self, bgr, score_thr):
         if bgr[0, 0, 0] > 200:
@@ -47,7 +49,9 @@ class MotionFinder(Model):
 
 @pytest.fixture
 def stand_ins(monkeypatch):
-    models = dict(colours=ColourFinder(), motion=MotionFinder())
+    models = dict(colours=ColourFinder(), motion=MotionFinder(), headless=ColourFinder())
+    models['headless'].description = Description('detection', ('person', 'helmet'), 0.5)
+    monkeypatch.setattr('mine_mm.monitor.monitor.ENDING_SECONDS', 0.5)
     monkeypatch.setattr('mine_mm.monitor.monitor.open_model', lambda name: models[Path(name).name])
     return models
 
@@ -61,6 +65,17 @@ def dim_frame():
         return (scene + np.random.default_rng(number).normal(0, noise, scene.shape)).clip(0, 255).astype(np.uint8)
 
     return draw
+
+
+@pytest.fixture(scope='session')
+def own_certificate(tmp_path_factory):
+    """The files of a key and of a certificate that it signed itself."""
+    if not shutil.which('openssl'):
+        pytest.skip('openssl is not installed')
+    folder = tmp_path_factory.mktemp('tls')
+    words = 'req -x509 -newkey rsa:2048 -nodes -subj /CN=camera -keyout key.pem -out own.pem'
+    subprocess.run(['openssl', *words.split()], cwd=folder, check=True, capture_output=True)
+    return folder / 'key.pem', folder / 'own.pem'
 
 
 class Watch:
@@ -90,7 +105,7 @@ class Watch:
         """What the cameras told, with its time in the file."""
         self.thread.join(60)
         told = [line for line in self.events if line['camera'] and line['event'] != 'connected']
-        return [(line['event'], line['state'], round(line['seconds'], 1)) for line in told]
+        return [(line['event'], line['state'], round(line.get('seconds', 0), 1)) for line in told]
 
 
 @pytest.fixture

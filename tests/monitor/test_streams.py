@@ -41,7 +41,8 @@ def server(tmp_path, footage):
         yield server
 
 
-def test_a_server_that_dies_stalls_and_changes_its_size(server, watch, footage):
+def test_a_server_that_dies_stalls_and_changes_its_size(server, watch, footage, monkeypatch):
+    monkeypatch.setattr('mine_mm.monitor.watcher.SILENT_SECONDS', 4)
     run = watch(source=f'rtsp://viewer:{PASSWORD}@{server.address}/belt')
     assert run.wait_for('connected', 'notice', 10)['size'] == [160, 96]
     for stop, go_on in (
@@ -49,8 +50,8 @@ def test_a_server_that_dies_stalls_and_changes_its_size(server, watch, footage):
         (lambda: psutil.Process(server.process.pid).suspend(), lambda: psutil.Process(server.process.pid).resume()),
     ):
         stop()
-        run.wait_for('camera_lost', 'start', 11)
-        time.sleep(2)
+        run.wait_for('camera_lost', 'start', 15)
+        time.sleep(1)
         go_on()
         run.wait_for('camera_lost', 'end', 10)
     server.publish('belt', footage['large'])
@@ -58,6 +59,15 @@ def test_a_server_that_dies_stalls_and_changes_its_size(server, watch, footage):
     run.monitor.watchers[0].lanes[0].looks.clear()
     time.sleep(2)
     assert rate_and_lag(run.monitor.watchers[0].lanes[0])[0] > 3 and 'hunter2' not in str(run.events)
+
+
+def test_an_rtsps_camera_with_its_own_certificate(tmp_path, watch, footage, own_certificate):
+    if not rtsp.find_server():
+        pytest.skip('mediamtx is not installed')
+    with closing(rtsp.Server(tmp_path, PASSWORD, own_certificate)) as server:
+        server.publish('belt', footage['small'])
+        run = watch(source=f'rtsps://viewer:{PASSWORD}@{server.tls_address}/belt')
+        assert run.wait_for('connected', 'notice', 20)['size'] == [160, 96]
 
 
 def test_a_still_dim_stream_is_no_fault_and_a_slow_model_builds_no_lag(server, watch, stand_ins):
@@ -74,7 +84,7 @@ def test_a_still_dim_stream_is_no_fault_and_a_slow_model_builds_no_lag(server, w
 def test_the_command_listens_on_no_port_shows_no_password_and_ends_cleanly(server, tmp_path, number):
     urls = [f'rtsp://viewer:{word}@{server.address}/belt' for word in (PASSWORD, 'hunter2')]
     command, file = (
-        [sys.executable, '-m', 'mine_mm', 'watch', 'workers', *urls, '--out', tmp_path],
+        [sys.executable, '-m', 'mine_mm', 'watch', 'smoke', *urls, '--out', tmp_path],
         tmp_path / 'events.jsonl',
     )
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as process:
@@ -99,7 +109,7 @@ def test_an_http_camera_that_sends_jpegs(watch, dim_frame):
             self.end_headers()
             with suppress(OSError):
                 for number in range(100):
-                    (picture := dim_frame(number))[20:80, 20:40, 2] = 255
+                    (picture := dim_frame(number))[20:40, 20:40, 1] = 255
                     jpeg = cv2.imencode('.jpg', picture)[1].tobytes()
                     self.wfile.write(
                         b'--frame\r\nContent-Type: image/jpeg\r\nContent-Length: %d\r\n\r\n%s\r\n' % (len(jpeg), jpeg)
