@@ -18,6 +18,7 @@ from mine_mm.engine.cuda_graphs import CudaGraph, can_record
 from .camera_effects import BatchCameraEffects
 from .yolov8 import YOLOv8Head
 from .yolov8.assigner import Objects
+from .yolov8.losses import is_recordable
 
 STRIDE = 32
 ROWS_AT_ONCE = 64  # a graph's lists of boxes are padded to a multiple of this
@@ -66,6 +67,9 @@ def _obstacle(runner: Any) -> str | None:
         or getattr(type(head), 'loss_by_feat', None) is not YOLOv8Head.loss_by_feat
     ):
         return "the loss is not YOLOv8's"
+    for name in ('loss_cls', 'loss_bbox', 'loss_dfl'):
+        if not is_recordable(loss := getattr(head, name)):
+            return f'{name}, a {type(loss).__name__} with these settings, is not known to be safe in one'
     if getattr(model, 'enhancer_loss', None):
         return 'the enhancer has a loss of its own'
     if not hasattr(host, 'mean') or not all(isinstance(each, BatchCameraEffects) for each in host.batch_augments or ()):

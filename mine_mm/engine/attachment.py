@@ -1,7 +1,7 @@
 """Putting an enhancer in front of a detector or a segmentor."""
 
 from collections.abc import Sequence
-from functools import reduce
+from functools import cache, reduce
 from typing import Any
 
 import torch
@@ -44,6 +44,11 @@ class EnhancerMixin(nn.Module):
     input_scale: Tensor
     input_offset: Tensor
     padding_colours: Tensor
+    host_class: type
+
+    def __reduce__(self) -> tuple:
+        """pickle finds a class by its name, and there is one of these for any host."""
+        return _blank_model, (self.host_class,), self.__getstate__()
 
     def attach_enhancer(
         self,
@@ -123,6 +128,16 @@ class EnhancerMixin(nn.Module):
         return {**losses, **{f'enhancer.{name}': value for name, value in own.items()}}
 
 
+@cache
+def enhanced_class(host_class: type) -> Any:
+    """A subclass of the host, so that its keys, its methods and MMDeploy's rewriters for it all still hold."""
+    return type(host_class.__name__, (EnhancerMixin, host_class), dict(host_class=host_class))
+
+
+def _blank_model(host_class: type) -> nn.Module:
+    return object.__new__(enhanced_class(host_class))
+
+
 @MODELS.register_module(name='WithEnhancer')
 def with_enhancer(host: str, enhancer: dict, **host_cfg: Any) -> nn.Module:
     """Build the model of type `host`, with `enhancer` in front. Resolving turns `model.enhancer` into this."""
@@ -130,6 +145,6 @@ def with_enhancer(host: str, enhancer: dict, **host_cfg: Any) -> nn.Module:
         host_class = registry.get(host)
     if host_class is None or not hasattr(host_class, 'extract_feat'):
         raise UserError(f'An enhancer needs a detector or a segmentor as its host, and model.type is {host!r}.')
-    model = type(host_class.__name__, (EnhancerMixin, host_class), {})(**host_cfg)
+    model = enhanced_class(host_class)(**host_cfg)
     model.attach_enhancer(**enhancer)
     return model

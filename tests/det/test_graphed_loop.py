@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import pytest
 import torch
 
@@ -54,3 +56,37 @@ def test_graphed_steps_reach_the_weights_of_mmengines_loop(mine_mm, scenes, tmp_
     assert 'without CUDA graphs' not in capsys.readouterr().out
     assert torch.cuda.is_available() or Replayed.made >= 2  # the last batch is smaller
     assert (graphed - plain).norm() < 0.1 * (plain - start).norm()
+
+
+@pytest.mark.parametrize(
+    ('setting', 'value', 'steps_aside'),
+    [
+        ('loss_bbox.loss_weight', 2.0, False),
+        ('loss_bbox.type', 'GIoULoss', True),
+        ('loss_cls.type', 'QualityFocalLoss', True),
+        ('loss_cls.class_weight', [2.0] * 80, True),
+    ],
+)
+def test_only_losses_known_to_be_safe_are_recorded(build_model, setting, value, steps_aside):
+    model = build_model('yolov8_n_cpu', **{f'model.bbox_head.{setting}': value})
+    runner = SimpleNamespace(model=model, distributed=False, optim_wrapper=SimpleNamespace(_accumulative_counts=1))
+    obstacle = graphed_loop._obstacle(runner)
+    assert obstacle.startswith(setting.partition('.')[0]) if steps_aside else obstacle is None
+
+
+def test_the_default_loss_reads_no_value_and_copies_nothing_from_the_host(build_model):
+    """Tensors on the meta device have no values, so a shape or a branch that depends on one raises."""
+    from torch.overrides import TorchFunctionMode
+
+    class NoHostData(TorchFunctionMode):
+        def __torch_function__(self, function, types, args=(), kwargs=None):
+            assert function not in (torch.tensor, torch.as_tensor, torch.Tensor.new_tensor, torch.Tensor.to)
+            return function(*args, **kwargs or {})
+
+    head = build_model('yolov8_n_cpu').bbox_head.to('meta')
+    with torch.device('meta'):
+        maps = [[torch.empty(2, width, n, n, requires_grad=True) for n in (8, 4, 2)] for width in (80, 64)]
+        objects = graphed_loop.Objects(torch.zeros(5).long(), torch.zeros(5).long(), torch.zeros(5, 4))
+    with NoHostData():
+        sum(head.loss_by_objects(*maps, objects, objects).values()).backward()
+    assert all(level.grad.shape == level.shape for levels in maps for level in levels)

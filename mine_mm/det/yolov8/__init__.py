@@ -3,6 +3,7 @@
 from .assigner import YOLOv8Assigner
 from .backbone import YOLOv8Backbone
 from .head import YOLOv8Head
+from .losses import YOLOv8CIoULoss
 from .neck import YOLOv8PAFPN
 from .swift import SwiftBackbone, SwiftHead
 from .timm_backbone import YOLOv8TimmBackbone
@@ -12,6 +13,7 @@ __all__ = [
     'SwiftHead',
     'YOLOv8Assigner',
     'YOLOv8Backbone',
+    'YOLOv8CIoULoss',
     'YOLOv8Head',
     'YOLOv8PAFPN',
     'YOLOv8TimmBackbone',

@@ -1,9 +1,11 @@
 """The layers that YOLOv8's backbone, neck and head share."""
 
 import torch
-from mmcv.cnn import ConvModule
+from mmcv.cnn import ConvModule, build_activation_layer, build_norm_layer
 from mmdet.registry import MODELS
 from torch import Tensor, nn
+
+EPS, MOMENTUM = 1e-3, 0.03
 
 
 class ConvBlock(ConvModule):
@@ -26,13 +28,27 @@ class ConvBlock(ConvModule):
             stride=stride,
             padding=(kernel_size - stride + 1) // 2,
             groups=groups,
-            norm_cfg=dict(type='BN', eps=1e-3, momentum=0.03),
+            norm_cfg=dict(type='BN', eps=EPS, momentum=MOMENTUM),
             act_cfg=dict(type='SiLU') if activate else None,
         )
 
     def init_weights(self) -> None:
         # torch's default is smaller than mmcv's, and ahead of a norm smaller weights learn faster.
         self.conv.reset_parameters()
+
+
+def set_norm_and_activation(part: nn.Module, norm_cfg: dict | None, act_cfg: dict | None) -> None:
+    """In every `ConvBlock` of `part`, those of a user's own block among them. None keeps batch norm, or SiLU."""
+    for block in [each for each in part.modules() if isinstance(each, ConvBlock)]:
+        if norm_cfg:
+            delattr(block, block.norm_name)
+            block.norm_cfg = {'eps': EPS, **norm_cfg}
+            block.norm_name, norm = build_norm_layer(block.norm_cfg, block.out_channels)
+            if isinstance(norm, nn.modules.batchnorm._BatchNorm):
+                norm.momentum = norm_cfg.get('momentum', MOMENTUM)
+            block.add_module(block.norm_name, norm)
+        if act_cfg and block.with_activation:
+            block.act_cfg, block.activate = act_cfg, build_activation_layer(act_cfg)
 
 
 class Bottleneck(nn.Module):

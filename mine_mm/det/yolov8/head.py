@@ -4,10 +4,8 @@ import math
 from collections.abc import Sequence
 
 import torch
-import torch.nn.functional as F
 from mmcv.ops import batched_nms
 from mmdet.models.dense_heads.base_dense_head import BaseDenseHead
-from mmdet.models.losses.gfocal_loss import distribution_focal_loss
 from mmdet.models.utils import filter_scores_and_topk
 from mmdet.registry import MODELS, TASK_UTILS
 from mmdet.structures.bbox import bbox2distance, distance2bbox
@@ -16,11 +14,14 @@ from mmengine.dist import get_world_size
 from mmengine.structures import InstanceData
 from torch import Tensor, nn
 
-from .assigner import Objects, complete_iou, contains
-from .blocks import ConvBlock
+from mine_mm.errors import UserError
+
+from .assigner import Objects, contains
+from .blocks import ConvBlock, set_norm_and_activation
+from .losses import is_recordable
 from .scales import get_scale
 
-STRIDES = (8, 16, 32)
+ABSENT = -1e4  # a logit that no loss objects to where the target is 0
 NUM_BINS = 16
 
 
@@ -34,12 +35,12 @@ def _flatten_levels(maps: Sequence[Tensor]) -> Tensor:
     return torch.cat([level.permute(0, 2, 3, 1).flatten(1, 2) for level in maps], dim=1).float()  # (B, A, C)
 
 
-def _outside(regions: Objects, points: Tensor, shape: torch.Size) -> Tensor:
-    """Where a point lies in no region of a class, in the logits' `shape` (B, A, classes)."""
+def _inside(regions: Objects, points: Tensor, shape: torch.Size) -> Tensor:
+    """Where a point lies in a region of a class, in the logits' `shape` (B, A, classes)."""
     count, _, classes = shape
     covers = points.new_zeros(count * classes, len(points))
     covers.index_add_(0, regions.images * classes + regions.labels, contains(regions.boxes, points).float())
-    return covers.view(count, classes, -1).mT == 0
+    return covers.view(count, classes, -1).mT > 0
 
 
 @MODELS.register_module()
@@ -47,6 +48,10 @@ class YOLOv8Head(BaseDenseHead):
     """At each point, class logits and a distribution over 16 distances, in strides, to each side of the box.
 
     Args:
+        in_channels: Those of a neck other than YOLOv8's of the same scale: one number, or one for each of `strides`.
+        loss_cls: Gets logits and soft targets, both (points, classes).
+        loss_bbox: Gets the assigned points' boxes and the true ones, xyxy in input pixels.
+        loss_dfl: Gets each side's logits (sides, 16) and its true distance in bins.
         least_distance: The first of the 16. At -1 a point can place a box beside it, as a distant helmet needs.
         class_channels: The least width of the class branch. By default it is the number of classes, up to 100.
     """
@@ -56,9 +61,13 @@ class YOLOv8Head(BaseDenseHead):
         scale: str,
         num_classes: int,
         *,
-        box_weight: float = 7.5,
-        class_weight: float = 0.5,
-        distribution_weight: float = 1.5,
+        in_channels: int | Sequence[int] | None = None,
+        strides: Sequence[int] = (8, 16, 32),
+        loss_cls: dict | None = None,
+        loss_bbox: dict | None = None,
+        loss_dfl: dict | None = None,
+        norm_cfg: dict | None = None,
+        act_cfg: dict | None = None,
         least_distance: float = 0,
         class_channels: int | None = None,
         train_cfg: ConfigDict | None = None,
@@ -68,13 +77,19 @@ class YOLOv8Head(BaseDenseHead):
         super().__init__(init_cfg)
         self.num_classes = num_classes
         self.class_channels = class_channels or min(num_classes, 100)
-        self.box_weight = box_weight
-        self.class_weight = class_weight
-        self.distribution_weight = distribution_weight
+        self.strides = tuple(strides)
+        self.loss_cls = MODELS.build(loss_cls or dict(type='CrossEntropyLoss', use_sigmoid=True, loss_weight=0.5))
+        self.loss_bbox = MODELS.build(loss_bbox or dict(type='YOLOv8CIoULoss', loss_weight=7.5))
+        self.loss_dfl = MODELS.build(loss_dfl or dict(type='DistributionFocalLoss', loss_weight=1.5))
+        if not getattr(self.loss_cls, 'use_sigmoid', True):
+            raise UserError("YOLOv8's head scores each class with a sigmoid. Set use_sigmoid=True in its loss_cls.")
         self.test_cfg = test_cfg
         self.assigner = TASK_UTILS.build(train_cfg['assigner'] if train_cfg else dict(type='YOLOv8Assigner'))
 
-        channels = get_scale(scale).level_channels
+        channels = in_channels or get_scale(scale).level_channels
+        channels = [channels] * len(strides) if isinstance(channels, int) else channels
+        if len(channels) != len(strides):
+            raise UserError(f'The head has the strides {strides} and the in_channels {channels}. Name as many of each.')
         box_hidden, class_hidden = self.hidden_widths(channels[0])
         self.box_branches = nn.ModuleList(
             nn.Sequential(*self.box_layers(width, box_hidden), _output(box_hidden, 4 * NUM_BINS, bias=1.0))
@@ -85,9 +100,10 @@ class YOLOv8Head(BaseDenseHead):
                 *self.class_layers(width, class_hidden),
                 _output(class_hidden, num_classes, bias=math.log(5 / num_classes / (640 / stride) ** 2)),
             )
-            for width, stride in zip(channels, STRIDES, strict=True)
+            for width, stride in zip(channels, strides, strict=True)
         )
         self.bins = nn.Parameter(torch.arange(NUM_BINS, dtype=torch.float) + least_distance, requires_grad=False)
+        set_norm_and_activation(self, norm_cfg, act_cfg)
 
     def hidden_widths(self, finest: int) -> tuple[int, int]:
         """Of the box branch and of the class branch, given the channels of the finest level."""
@@ -105,11 +121,10 @@ class YOLOv8Head(BaseDenseHead):
             [branch(level) for branch, level in zip(self.box_branches, levels, strict=True)],
         )
 
-    @staticmethod
-    def priors(maps: Sequence[Tensor]) -> Tensor:
+    def priors(self, maps: Sequence[Tensor]) -> Tensor:
         """Every point's centre and stride, (A, 3): x, y, stride."""
         levels = []
-        for level, stride in zip(maps, STRIDES, strict=True):
+        for level, stride in zip(maps, self.strides, strict=True):
             y, x = torch.meshgrid(
                 *(torch.arange(n, device=level.device).float() + 0.5 for n in level.shape[2:]), indexing='ij'
             )
@@ -140,7 +155,7 @@ class YOLOv8Head(BaseDenseHead):
     def loss_by_objects(
         self, cls_scores: Sequence[Tensor], bbox_preds: Sequence[Tensor], objects: Objects, ignored: Objects | None
     ) -> dict[str, Tensor]:
-        """BCE, CIoU and distribution focal loss, each over the sum of target scores, times the batch size.
+        """Each loss is taken unreduced, summed, and scaled by the batch size over the sum of target scores.
 
         Inside an `ignored` box, its class is not taught as absent.
         """
@@ -153,20 +168,22 @@ class YOLOv8Head(BaseDenseHead):
             place = image * len(priors) + point
             targets = logits.new_zeros(logits.numel())
             targets = targets.index_add_(0, place * self.num_classes + objects.labels[owner], weight).view_as(logits)
-            taught = (
-                None if ignored is None else (_outside(ignored, priors[:, :2], logits.shape) | (targets > 0)).float()
-            )
-        side_logits, priors = side_logits.flatten(0, 1).index_select(0, place), priors[point]  # (P, 64), (P, 3)
+        if ignored is not None:
+            logits = logits.masked_fill(_inside(ignored, priors[:, :2], logits.shape) & (targets == 0), ABSENT)
+        scores = logits.sigmoid() if getattr(self.loss_cls, 'activated', False) else logits
+        classes = self.loss_cls(scores.flatten(0, 1), targets.flatten(0, 1), reduction_override='none')
 
+        if not is_recordable(self.loss_bbox):  # mmdet's expect no box that is empty or inside out
+            place, point, true_boxes, weight = (each[weight > 0] for each in (place, point, true_boxes, weight))
+        side_logits, priors = side_logits.flatten(0, 1).index_select(0, place), priors[point]  # (P, 64), (P, 3)
+        box = self.loss_bbox(self.decode(side_logits, priors), true_boxes, reduction_override='none')  # (P,) or (P, 4)
         sides = (bbox2distance(priors[:, :2], true_boxes) / priors[:, 2:] - self.bins[0]).clamp(0, NUM_BINS - 1.01)
-        distribution = distribution_focal_loss(side_logits.reshape(-1, NUM_BINS), sides.flatten(), reduction='none')
-        box = 1 - complete_iou(self.decode(side_logits, priors), true_boxes)
-        classes = F.binary_cross_entropy_with_logits(logits, targets, taught, reduction='sum')
+        distribution = self.loss_dfl(side_logits.reshape(-1, NUM_BINS), sides.flatten(), reduction_override='none')
         factor = len(logits) * get_world_size() / weight.sum().clamp(min=1)  # ranks' gradients are averaged
         return dict(
-            loss_cls=self.class_weight * factor * classes,
-            loss_bbox=self.box_weight * factor * (box * weight).sum(),
-            loss_dfl=self.distribution_weight * factor * (distribution.view(-1, 4).mean(1) * weight).sum(),
+            loss_cls=factor * classes.sum(),
+            loss_bbox=factor * (box.t() * weight).sum(),
+            loss_dfl=factor * (distribution.view(-1, 4).mean(1) * weight).sum(),
         )
 
     def find(

@@ -20,9 +20,14 @@ class Scale(NamedTuple):
         return max(round(full * self.depth), 1)
 
     @property
+    def stage_channels(self) -> list[int]:
+        """Channels at strides 2, 4, 8, 16 and 32."""
+        return [self.channels(full) for full in (64, 128, 256, 512, 1024)]
+
+    @property
     def level_channels(self) -> list[int]:
         """Channels at strides 8, 16 and 32."""
-        return [self.channels(full) for full in (256, 512, 1024)]
+        return self.stage_channels[2:]
 
 
 SCALES = {

@@ -1,23 +1,26 @@
 """YOLOv8-Swift, our own: YOLOv8 without the layers that cost a CPU the most for what they add."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from mmdet.registry import MODELS
 from torch import nn
 
+from mine_mm.errors import UserError
+
 from .backbone import YOLOv8Backbone
 from .blocks import ConvBlock
 from .head import YOLOv8Head
-from .scales import get_scale
 
 
 @MODELS.register_module()
 class SwiftBackbone(YOLOv8Backbone):
     """One convolution over 4x4 patches takes the place of the stem and the first stage, whose maps are the largest."""
 
-    def __init__(self, scale: str, **backbone: Any) -> None:
-        super().__init__(scale, **backbone)
-        self.stem = ConvBlock(3, get_scale(scale).channels(128), 4, stride=4)
+    def replace_layers(self, widths: Sequence[int]) -> None:
+        if 0 in self.out_indices:
+            raise UserError('SwiftBackbone has no map at stride 2. Leave 0 out of its out_indices.')
+        self.stem = ConvBlock(3, widths[1], 4, stride=4)
         self.stages[0] = nn.Identity()
 
 
