@@ -1,7 +1,6 @@
 """Train and test a pipeline, on generated scenes or on a labelled folder."""
 
 import argparse
-import itertools
 import shlex
 import subprocess
 import sys
@@ -9,6 +8,7 @@ from pathlib import Path
 
 from mine_mm.cli.main import guarded
 from mine_mm.cli.options import positive
+from mine_mm.data.own_files import numbered
 from mine_mm.demo.tasks import TASKS, Task
 
 TOOLS = Path(__file__).parent
@@ -42,8 +42,7 @@ def plan(task: Task, epochs: int | None, *, quick: bool) -> dict[str, dict[str, 
 
 
 def demo(task: Task, data: Path | None, epochs: int | None, parent: Path) -> int:
-    names = itertools.chain(['demo'], (f'demo_{number}' for number in itertools.count(2)))
-    folder = next(parent / name for name in names if not (parent / name).exists())
+    folder = next(each for each in numbered(parent / 'demo') if not each.resolve().exists())
     stages = plan(task, epochs, quick=not data)
     if data:
         announce_duration(stages, data)

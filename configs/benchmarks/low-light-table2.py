@@ -2,8 +2,8 @@ title = 'Enhancers before one detector'
 task = 'detection'
 metrics = ['mAP50', 'mAP75', 'PSNR', 'SSIM']
 
-# The data is well lit. It trains the detector as it is, and is darkened for the enhancers and for the test.
-conditions = {'': dict(type='LowLightSynthesis')}
+# The data is well lit. It trains the detector as it is, and is darkened for the enhancers and for the first score.
+conditions = {'darkened': dict(type='LowLightSynthesis'), 'original': None}
 host = 'Detector'
 parts = {'Detector': dict(config='lienet_yolov8-hfe_s_300e', options={'model.enhancer': None})}
 rows = {
@@ -13,7 +13,7 @@ rows = {
     'BIMEF': dict(model='bimef'),
     'Dong': dict(model='dong'),
     'LIME': dict(model='lime'),
-    'Zero-DCE': dict(config='zero-dce_90e', options=dict(degradation=conditions[''])),
-    'SCI': dict(config='sci_cpu', options=dict(degradation=conditions[''])),
-    'LIENet': dict(config='lienet_90e', options=dict(degradation=conditions[''])),
+    'Zero-DCE': dict(config='zero-dce_90e', options=dict(degradation=conditions['darkened'])),
+    'SCI': dict(config='sci_cpu', options=dict(degradation=conditions['darkened'])),
+    'LIENet': dict(config='lienet_90e', options=dict(degradation=conditions['darkened'])),
 }

@@ -41,11 +41,12 @@ def read_data(source: DataSource, task: str | None) -> Data:
     files = [field for record in records for field in record if isinstance(field, Path)]
     files += [frame for run in (index.sequences.runs if index.sequences else ()) for frame in run.frames]
     labels = {
-        split: [(each.image.name, getattr(each, 'boxes', ())) for each in some] for split, some in index.splits.items()
+        split: [[field.name if isinstance(field, Path) else field for field in each] for each in some]
+        for split, some in index.splits.items()
     }
     frames = index.sequences and (
         index.sequences.fused,
-        [(len(run.frames), run.interval) for run in index.sequences.runs],
+        [(len(run.frames), run.seconds, run.interval) for run in index.sequences.runs],
     )
     legend = index.legend and (index.legend.colours.items(), index.legend.aliases)
     kinds = {LabelledImage: 'detection', MaskedImage: 'segmentation'}

@@ -1,5 +1,7 @@
 """What a method costs for one picture. It is measured in a fresh process, which holds nothing else."""
 
+import os
+import platform
 import statistics
 import threading
 import time
@@ -12,6 +14,12 @@ import psutil
 from .methods import Method
 
 SECONDS, LEAST_RUNS, MOST_RUNS = 2.0, 3, 30
+
+
+def machine() -> list[Any]:
+    """What a cost depends on, besides the method and the picture."""
+    settings = [os.environ.get(name) for name in ('OMP_NUM_THREADS', 'CUDA_VISIBLE_DEVICES')]
+    return [platform.node(), platform.machine(), os.process_cpu_count(), *settings]
 
 
 def _peak_bytes(job: Callable[[], Any]) -> int:

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -18,8 +19,7 @@ def digest_files(files: Iterable[Path]) -> str:
     total = hashlib.sha256()
     for file in files:
         with file.open('rb') as stream:
-            while block := stream.read(1 << 20):
-                total.update(block)
+            total.update(hashlib.file_digest(stream, 'sha256').digest())
     return total.hexdigest()[:12]
 
 
@@ -27,3 +27,12 @@ def digest_path(path: Path) -> str:
     """Of a file, or of the names and contents in a folder."""
     files = sorted(file for file in path.rglob('*') if file.is_file()) if path.is_dir() else [path]
     return digest([file.relative_to(path).as_posix() for file in files], digest_files(files))
+
+
+def digest_named_files(setting: Any) -> list[str]:
+    """Of each file that a setting names at any depth, as `load_from`, `pretrained` and `init_cfg` do."""
+    if isinstance(setting, dict | list | tuple):
+        parts = setting.values() if isinstance(setting, dict) else setting
+        return [each for part in parts for each in digest_named_files(part)]
+    is_file = isinstance(setting, str | Path) and os.path.isfile(os.path.expanduser(setting))
+    return [digest_files([Path(setting).expanduser()])] if is_file else []

@@ -1,6 +1,7 @@
 """What a row runs, once its training is done: an optional enhancer, then an optional model."""
 
 import dataclasses
+import importlib
 from pathlib import Path
 from typing import Any
 
@@ -8,16 +9,21 @@ from mine_mm.apis.inferencer import open_model
 from mine_mm.runtime.model import Model
 from mine_mm.runtime.named import is_classical, model_path
 
+from .code import digest_modules, digest_stack
 from .digests import digest, digest_path
 
 
 @dataclasses.dataclass(frozen=True)
 class Stage:
-    """What `mine-mm predict` takes or, if `is_outputs`, another program's results."""
+    """What `mine-mm predict` takes or, if `is_outputs`, another program's results.
+
+    `imports` are the modules that its config named, since a checkpoint cannot import them.
+    """
 
     source: str
     is_outputs: bool = False
     classes: Any = None
+    imports: tuple[str, ...] = ()
 
     @property
     def path(self) -> Path:
@@ -28,7 +34,7 @@ class Stage:
             return self.source
         if not (self.is_outputs or self.path.exists()):
             open_model(self.source)  # which says what a model may be
-        return digest(digest_path(self.path), self.classes)
+        return digest(digest_path(self.path), self.classes, digest_modules(self.imports))
 
 
 @dataclasses.dataclass(frozen=True)
@@ -41,10 +47,12 @@ class Method:
         return [stage for stage in (self.enhancer, self.model) if stage]
 
     def digest(self) -> str:
-        return digest(*(stage and stage.digest() for stage in (self.enhancer, self.model)))
+        return digest(digest_stack(), *(stage and stage.digest() for stage in (self.enhancer, self.model)))
 
     def open(self) -> list[Model | None]:
         """The enhancer and the model. Another program's outputs have none."""
+        for name in (name for stage in self.stages for name in stage.imports):
+            importlib.import_module(name)
         return [
             open_model(stage.source, exact=True) if stage and not stage.is_outputs else None
             for stage in (self.enhancer, self.model)

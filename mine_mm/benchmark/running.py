@@ -1,6 +1,7 @@
 """Running a suite: what `mine-mm benchmark` does."""
 
 import dataclasses
+import glob
 import json
 from collections.abc import Mapping, Sequence
 from contextlib import closing
@@ -10,6 +11,7 @@ from typing import Any
 from mine_mm.compat.brisque_features import has_brisque
 from mine_mm.data.images import write_image
 from mine_mm.data.output_folders import holding
+from mine_mm.data.own_files import OwnFiles
 from mine_mm.engine.console import say, track
 from mine_mm.engine.data_source import DataSource
 from mine_mm.engine.tables import print_table
@@ -17,7 +19,7 @@ from mine_mm.engine.work_dirs import keep_out_of_data
 from mine_mm.errors import UserError
 
 from .cases import Condition, Data, read_data
-from .cost import measure_cost
+from .cost import machine, measure_cost
 from .digests import digest
 from .formats import write_csv, write_latex, write_markdown
 from .methods import Method
@@ -28,6 +30,15 @@ from .table import Outcome, lay_out
 from .training import Trainer
 from .worker import Worker
 
+TABLES = (
+    'table.md',
+    'table.csv',
+    'table.tex',
+    'report.html',
+    'robustness.png',
+    'pr_curves.png',
+    'accuracy_latency.png',
+)
 METRICS = {
     'detection': ('mAP50', 'mAP75', 'mAP50-95', 'precision', 'recall', 'F1', 'true_alarm_rate', 'false_alarm_rate'),
     'segmentation': ('mIoU', 'accuracy', 'mPA'),
@@ -67,6 +78,7 @@ class Benchmark:
         self.conditions, about = self._conditions(data)
         say(about)
         with holding(out := self.folder / self.suite.name), closing(Worker()) as worker:
+            (tables := OwnFiles('benchmark', out, TABLES, '--out')).check()
             if self.save_inputs:
                 self._save_inputs(out / 'inputs')
             trainer = Trainer(self.suite, data, self.folder, self.overrides, self.from_scratch, worker)
@@ -82,7 +94,8 @@ class Benchmark:
                     outcome.cost = {} if outcome.failure else self._cost(outcome.name, methods[outcome.name])
                 except UserError as error:
                     self._fail(outcome, error)
-            self._report(out, outcomes, about)
+            with tables.writing():
+                self._report(out, outcomes, about)
         return outcomes
 
     def _conditions(self, data: Data) -> tuple[list[Condition], str]:
@@ -109,9 +122,12 @@ class Benchmark:
 
     def _save_inputs(self, folder: Path) -> None:
         for condition in self.conditions:
-            for record in track(condition.records, 'Writing the inputs'):
-                place = Path(*record.image.parts[len(condition.data.index.root.parts) :]).with_suffix('.png')
-                write_image(folder / condition.name / place, condition.pictures(record)[0])
+            depth = len(condition.data.index.root.parts)
+            places = [Path(*record.image.parts[depth:]).with_suffix('.png') for record in condition.records]
+            names = [glob.escape(place.as_posix()) for place in places]
+            with OwnFiles('benchmark', folder / condition.name, names, '--out').writing():
+                for record, place in track(list(zip(condition.records, places, strict=True)), 'Writing the inputs'):
+                    write_image(folder / condition.name / place, condition.pictures(record)[0])
         say(f'The inputs are in {folder}')
 
     def _score(self, outcome: Outcome, trainer: Trainer) -> Method:
@@ -119,8 +135,10 @@ class Benchmark:
         methods = {(method := trainer.method_of(outcome.name, seed)).digest(): method for seed in self.seeds}
         kinds = [bool(set(self.metrics) & kind) for kind in (BLIND, WITH_REFERENCE)] + [has_brisque()]
         for key, method in methods.items():
+            has_outputs = any(stage.is_outputs for stage in method.stages)  # the first condition's lie apart
             files = {
-                self.folder / 'scores' / f'{digest(key, c.digest, c.name, kinds)}.json': c for c in self.conditions
+                self.folder / 'scores' / f'{digest(key, c.digest, c.name, kinds, has_outputs and not place)}.json': c
+                for place, c in enumerate(self.conditions)
             }
             if missing := {file: condition for file, condition in files.items() if not file.exists()}:
                 say(f'Scoring {outcome.name}.')
@@ -133,7 +151,7 @@ class Benchmark:
         if not method.stages or any(stage.is_outputs for stage in method.stages):
             return {}
         condition = self.conditions[0]
-        file = self.folder / 'scores' / f'{digest(method.digest(), condition.digest, "cost")}.json'
+        file = self.folder / 'scores' / f'{digest(method.digest(), condition.digest, machine())}.json'
         if self.retime or not file.exists():
             say(f'Timing {name}.')
             with closing(Worker()) as fresh:
@@ -147,6 +165,10 @@ class Benchmark:
 
     def _report(self, out: Path, outcomes: list[Outcome], about: str) -> None:
         notes, names = [about], [condition.name for condition in self.conditions]
+        if degraded := [each for each in self.conditions if each.degradation]:
+            steps = ', '.join(dict.fromkeys(str((each.degradation or {}).get('type')) for each in degraded))
+            which = ', '.join(dict.fromkeys(each.name.rstrip('0123456789').strip() for each in degraded))
+            notes.append(f'Synthetic, on images degraded by {steps}: {which or "the columns without a name"}.')
         if len(self.seeds) > 1:
             notes.append(f'Trained rows give the mean and the sample deviation of {len(self.seeds)} seeds.')
         if {'precision', 'recall', 'F1', 'true_alarm_rate', 'false_alarm_rate'} & set(self.metrics):

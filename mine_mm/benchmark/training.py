@@ -17,7 +17,8 @@ from mine_mm.errors import UserError
 from mine_mm.runtime.named import enhancer_overrides
 
 from .cases import Data
-from .digests import digest
+from .code import digest_modules, digest_stack, imports_of
+from .digests import digest, digest_named_files
 from .methods import Method, Stage
 from .suite import Row, Suite
 from .worker import Worker
@@ -63,16 +64,18 @@ class Trainer:
             raise UserError(f'The rows {" and ".join(trail)} need each other. Mend the suite.')
         row, trail = self.suite.parts[name], (*trail, name)
         if row.config:
-            return Stage(str(self._train(name, row, seed, trail)))
+            return self._train(name, row, seed, trail)
         return Stage(str(row.outputs), True, row.classes) if row.outputs else self._named(row.model, seed, trail)
 
-    def _train(self, name: str, row: Row, seed: int, trail: tuple[str, ...]) -> Path:
+    def _train(self, name: str, row: Row, seed: int, trail: tuple[str, ...]) -> Stage:
         enhancer, weights = (self._named(each, seed, trail) for each in (row.enhancer, row.weights))
         config_name = str(row.config)
         config = load_config(config_name, row.options)
         overrides = self._fitted(config, {**self.overrides, **row.options, 'randomness.seed': seed})
         settings = load_config(config_name, overrides).to_dict() | dict(data=None)
-        key = digest(settings, self.data.digest, *(stage and stage.digest() for stage in (enhancer, weights)))
+        imports = imports_of(settings)
+        starts = [digest_named_files(settings), *(stage and stage.digest() for stage in (enhancer, weights))]
+        key = digest(settings, self.data.digest, starts, digest_stack(), digest_modules(imports))
         folder = self.folder / 'runs' / f'{re.sub(r"[^A-Za-z0-9_-]", "_", Path(config_name).stem)}_{key}'
         if folder in self._failures:
             raise UserError(f'It needs {name}, which failed: {self._failures[folder]}')
@@ -88,7 +91,7 @@ class Trainer:
                 self._failures[folder] = error
                 raise
             (folder / FINISHED).touch()
-        return folder / 'last.pth'
+        return Stage(str(folder / 'last.pth'), imports=imports)
 
     def _fitted(self, config: Config, overrides: Mapping[str, Any]) -> dict[str, Any]:
         """The overrides as this config takes them: with epochs as steps, if it counts those."""

@@ -4,6 +4,7 @@ import argparse
 import json
 from pathlib import Path
 
+from mine_mm.data.own_files import OwnFiles, free_file
 from mine_mm.errors import UserError
 
 MOST_IMAGES = 24
@@ -23,7 +24,7 @@ def run(args: argparse.Namespace) -> int:
 
     paths = [existing(path) for path in args.images]
     files = [file for path in paths for file in (list_folder(path).images if path.is_dir() else [path])]
-    out = (args.out or Path('work_dirs', 'analysis.png')).expanduser()
+    out = (args.out or free_file('analyze', Path('work_dirs', 'analysis.png'))).expanduser().resolve()
     if not 0 < len(files) <= MOST_IMAGES:
         named = ', '.join(map(printable, paths[:3]))
         raise UserError(
@@ -38,7 +39,8 @@ def run(args: argparse.Namespace) -> int:
     is_ambiguous = len({file.name for file in files}) < len(files)
     titles = [printable(f'{file.parent.name}/{file.name}' if is_ambiguous else file.name) for file in files]
     out.parent.mkdir(parents=True, exist_ok=True)
-    compare(analyses, titles).savefig(out, dpi=110)
+    with OwnFiles.single('analyze', out, '--out').writing():
+        compare(analyses, titles).savefig(out, dpi=110)
     if args.json:
         print(json.dumps([dict(source=str(f), **a.figures) for f, a in zip(files, analyses, strict=True)], indent=2))
         return 0

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from mine_mm.cli.options import add_data_options, split_lists
+from mine_mm.data.own_files import OwnFiles, free_file
 from mine_mm.errors import UserError
 
 if TYPE_CHECKING:
@@ -49,7 +50,8 @@ def run(args: argparse.Namespace) -> int:
         _print_figures(console, index.root, summary)
         _print_findings(summary)
     if sheet_file and (sheet := sample_sheet(index)) is not None:
-        write_image(sheet_file, sheet)
+        with OwnFiles.single('check', sheet_file, '--sheet').writing():
+            write_image(sheet_file, sheet)
         if not args.json:
             print(f'Samples are drawn in {sheet_file}')
     if not args.json and not can_draw(''.join(index.classes)):
@@ -58,7 +60,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _sheet_file(asked: Path | None, root: Path) -> Path:
-    file = asked or Path('work_dirs', 'check', f'{root.name}.jpg')
+    file = asked or free_file('check', Path('work_dirs', 'check', f'{root.name}.jpg'))
     if not file.resolve().is_relative_to(root.resolve()):
         return file
     if asked:

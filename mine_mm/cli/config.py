@@ -19,7 +19,7 @@ def run(args: argparse.Namespace) -> int:
     from mine_mm.engine.resolve import resolve_for_training, write_config
 
     config = load_config(args.config, options.overrides(args))
-    out = (args.out or Path(f'{Path(config.filename).stem}_resolved.py')).absolute()
+    out = (args.out or Path(f'{Path(config.filename).stem}_resolved.py')).resolve()
     if out.suffix != '.py':
         raise UserError(f'--out takes a .py file, and {out} is not one.')
     if out.exists():

@@ -3,6 +3,7 @@
 import argparse
 from pathlib import Path
 
+from mine_mm.data.own_files import OwnFiles
 from mine_mm.errors import UserError
 
 
@@ -12,7 +13,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    weights, out = args.weights.expanduser(), args.out.expanduser()
+    weights, out = args.weights.expanduser(), args.out.expanduser().resolve()
     if out.is_dir():
         raise UserError(f'--out {out} is a folder. Name a file, such as {out / weights.stem}.pth.')
     if out.exists() and weights.exists() and out.samefile(weights):
@@ -21,9 +22,10 @@ def run(args: argparse.Namespace) -> int:
     from mine_mm.det.ultralytics_weights import convert
     from mine_mm.engine.checkpoints import write_checkpoint
 
-    checkpoint = convert(weights)
-    out.parent.mkdir(parents=True, exist_ok=True)
-    write_checkpoint(checkpoint, out)
+    with OwnFiles.single('convert', out, '--out').writing():
+        checkpoint = convert(weights)
+        out.parent.mkdir(parents=True, exist_ok=True)
+        write_checkpoint(checkpoint, out)
     meta = checkpoint['meta']
     print(f'Wrote {out}: YOLOv8{meta["model_scale"]}, {len(meta["dataset_meta"]["classes"])} classes.')
     print('Ultralytics publishes its weights under AGPL-3.0. Converting them does not change their licence.')

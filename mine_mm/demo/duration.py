@@ -52,7 +52,7 @@ def estimate_seconds(config_name: str, overrides: Mapping[str, Any]) -> float:
     loading = _seconds_each(lambda: fresh[next(positions) % len(fresh)])
     epochs = config.train_cfg.max_epochs
     readings = 1 if any(hasattr(step, 'cache') for step in dataset.pipeline.transforms) else epochs
-    num_scorings = -(-epochs // config.train_cfg.val_interval) + 1
+    num_scorings = (-(-epochs // config.train_cfg.val_interval) + 1) * (2 if config.get('degradation') else 1)
     return (
         START_UP_SECONDS
         + len(dataset) * (readings * loading + epochs * learning * 1.15)  # augmenting and averaging add the rest

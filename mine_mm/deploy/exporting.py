@@ -119,7 +119,7 @@ def _quantise_and_report(
     def score() -> dict[str, float]:
         if not index.classes:
             return {}
-        overrides = {f'data.{key}': value for key, value in data.items()}
+        overrides = {f'data.{key}': value for key, value in data.items()} | dict(degradation=None)
         with tempfile.TemporaryDirectory() as scratch, console.capture():
             return testing.test(str(folder / 'config.py'), folder, overrides, work_dir=Path(scratch))
 

@@ -10,6 +10,7 @@ from mmengine.model import BaseModel
 from mmengine.registry import MODELS
 from mmengine.structures import BaseDataElement, InstanceData, PixelData
 
+from mine_mm.errors import UserError
 from mine_mm.runtime import Detections, ExportedModel, Segmentation
 from mine_mm.runtime.description import Description
 
@@ -30,11 +31,15 @@ def write_training_facts(checkpoint: dict, folder: Path) -> None:
 def as_checkpoint(folder: Path) -> dict:
     """What a test reads from a checkpoint, but for the weights."""
     about = Description.read(folder)
-    facts = json.loads((folder / TRAINING_FILE).read_bytes())
+    try:
+        facts = json.loads((folder / TRAINING_FILE).read_bytes())
+        aliases = dict(facts['aliases'])
+        seen = {key: torch.tensor(facts[key], dtype=torch.int64).view(len(facts[key])) for key in SEEN if key in facts}
+    except ValueError, LookupError, TypeError, RuntimeError:
+        raise UserError(f'{folder / TRAINING_FILE} is damaged. Export the model again.') from None
     scope = next(scope for scope, toolbox in TOOLBOXES.items() if toolbox.task == about.task)
     config = dict(default_scope=scope, fusion=about.fusion and about.fusion.to_setting(), contact=about.contact)
-    seen = {key: torch.tensor(facts[key], dtype=torch.int64) for key in SEEN if key in facts}
-    dataset_meta = dict(classes=about.classes, aliases=facts['aliases'], contact=about.contact)
+    dataset_meta = dict(classes=about.classes, aliases=aliases, contact=about.contact)
     return dict(meta=dict(mine_mm=stamp(config=config, threshold=about.threshold, **seen), dataset_meta=dataset_meta))
 
 

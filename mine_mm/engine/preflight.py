@@ -22,6 +22,7 @@ FIXED_FOR_A_RUN = (
     'train_dataloader.batch_size',
     'resolved_with',
     'fusion',
+    'degradation',
     'classical',
     'clahe',
 )

@@ -7,6 +7,7 @@ from pathlib import Path
 from mmengine.config import Config
 
 from mine_mm.data.naming import SPLITS
+from mine_mm.data.own_files import OwnFiles
 from mine_mm.data.records import DataIndex
 from mine_mm.data.splits import write_split_lists
 from mine_mm.errors import UserError
@@ -69,7 +70,8 @@ def record_split(config: Config, source: DataSource, index: DataIndex, folder: P
     """Write the splits of `index` as lists in `folder`, and give the source that reads exactly those."""
     parts = getattr(index, 'parts', [index])
     for part, own in zip(parts, _list_folders(folder, len(parts)), strict=True):
-        write_split_lists(part, own)
+        with OwnFiles('split', own, [f'{split}.txt' for split in SPLITS], '--work-dir or --out').writing():
+            write_split_lists(part, own)
     source = DataSource.from_setting(source.to_setting() | recorded_lists(folder, len(parts)))
     indexes[toolbox_of(config).reader, source] = index
     return source
@@ -89,8 +91,10 @@ def bind_loop(
     if classes:
         config.metainfo = inner.metainfo = dict(classes=tuple(classes))
         set_num_classes(config, len(classes))
-    if config.get('degradation'):
+    if config.get('degradation') and loop == 'train':
         inner.degradation = config.degradation
+    elif config.get('degradation'):
+        config.setdefault('default_hooks', {})['degraded'] = dict(type='DegradedScoresHook')
     if fusion := fusion_step(config, index):
         inner.fusion = fusion
     metrics = [part.get('type') for part in dicts_in(config.get(f'{loop}_evaluator'))]
@@ -135,6 +139,10 @@ def _check_own_datasets(config: Config) -> None:
     """A data set that the config spells out still decides the number of classes."""
     if config.get('fusion'):
         raise UserError('The fusion setting needs the sequences that --data finds. Add --data PATH, or drop it.')
+    if config.get('degradation'):
+        raise UserError(
+            'The degradation setting applies to what --data finds. Add --data PATH, or make it a pipeline step.'
+        )
     for part in dicts_in(config.get('train_dataloader')):
         if classes := (part.get('metainfo') or {}).get('classes'):
             set_num_classes(config, len(classes))

@@ -5,10 +5,12 @@ import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, cast
+from unittest.mock import patch
 
+import torch
 from mmengine.config import Config
 from mmengine.logging import MMLogger
-from mmengine.model import BaseTTAModel, is_model_wrapper
+from mmengine.model import BaseTTAModel, convert_sync_batchnorm, is_model_wrapper
 from mmengine.runner import Runner
 from mmengine.runner.checkpoint import CheckpointLoader
 
@@ -18,6 +20,7 @@ from .checkpoints import open_checkpoint
 from .console import say, showing_bars
 from .fine_tuning import with_classes
 from .processes import for_this_machine
+from .sync_norm import sync_on_cpu
 from .weights import load_what_fits, weights_under
 
 # The toolboxes say these on runs in which nothing is wrong.
@@ -43,6 +46,13 @@ class MineRunner(Runner):
                 handler.setLevel(logging.WARNING)
                 handler.addFilter(lambda record: not any(text in record.getMessage() for text in IDLE_WARNINGS))
         return logger
+
+    def wrap_model(self, model_wrapper_cfg: Any, model: Any) -> Any:
+        if self.distributed and not torch.cuda.is_available():
+            model = sync_on_cpu(convert_sync_batchnorm(model) if self.cfg.get('sync_bn') else model)
+            with patch.object(self, 'cfg', Config()):  # or `sync_bn` would turn the layers back
+                return super().wrap_model(model_wrapper_cfg, model)
+        return super().wrap_model(model_wrapper_cfg, model)
 
     def dump_config(self) -> None:
         """Our entry points write `config.py`. mmengine would use the source's name, and could overwrite the source."""

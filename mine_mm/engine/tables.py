@@ -35,10 +35,10 @@ def print_table(header: Sequence[str], lines: Sequence[Sequence[str]], caption: 
     say(caption)
 
 
-def _literal(text: str) -> str:
+def literal(text: str) -> str:
     return re.sub(r'([\\`*_<>&|\[\]~$])', r'\\\1', ' '.join(text.split()))
 
 
 def markdown_table(header: Sequence[str], lines: Sequence[Sequence[str]], caption: str) -> str:
-    rows = [f'| {" | ".join(map(_literal, line))} |' for line in (header, ['---'] * len(header), *lines)]
-    return '\n'.join([*rows, '', _literal(caption), ''])
+    rows = [f'| {" | ".join(map(literal, line))} |' for line in (header, ['---'] * len(header), *lines)]
+    return '\n'.join([*rows, '', literal(caption), ''])

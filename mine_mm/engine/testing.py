@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from mmengine.config import Config
+from mmengine.dist import is_main_process
 from mmengine.evaluator import DumpResults
 
 from mine_mm.data.output_folders import holding
@@ -20,6 +21,7 @@ from .fine_tuning import adopt_class_channels
 from .fusion_setting import adopt_fusion
 from .processes import from_main_process, joined
 from .resolve import names_data, resolve_components, source_of
+from .result_files import drop_degraded_report, free_folder, result_files
 from .runner import running
 from .scored_data import bind_test_data, check_own_classes
 from .toolboxes import toolbox_of
@@ -62,7 +64,7 @@ def test(
     if not config.get('test_dataloader'):
         raise UserError(f'{config.filename} sets no test_dataloader, so it cannot test. Inherit from one that does.')
     default = Path('work_dirs', 'test', f'{checkpoint_path.absolute().parent.name}_{checkpoint_path.stem}')
-    folder = Path(work_dir or default).absolute()
+    folder = Path(work_dir or free_folder(default)).absolute()
     config.update({f'{loop}_{part}': None for loop in ('train', 'val') for part in ('dataloader', 'cfg')})
     if tta and (show_dir or wait_time is not None):
         raise UserError('--tta draws no pictures. Leave out --show and --show-dir.')
@@ -74,6 +76,8 @@ def test(
 
     def prepare() -> dict:
         stack.enter_context(holding(folder))
+        for files in result_files(folder, out, show_dir):
+            stack.enter_context(files.writing())
         if names_data(config):
             bind_test_data(config, checkpoint, folder)
         else:
@@ -101,6 +105,8 @@ def test(
             if out:
                 runner.test_evaluator.metrics.append(DumpResults(str(out)))
             metrics = runner.test()
+        if is_main_process() and not config.get('degradation'):
+            drop_degraded_report(folder)
         say(f'The results are in {folder}')
     return metrics
 

@@ -1,6 +1,6 @@
 """How a user's data goes into each toolbox's config. It names components and imports none."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from mmengine.config import Config
@@ -35,9 +35,16 @@ def _finish_detection(config: Config, index: DataIndex, split: str, loop: str) -
         config.val_cfg.type = 'ValLoopWithLoss'
 
 
+def loading_references(pipeline: Sequence[dict]) -> list[dict]:
+    """An enhancer's test pipeline, with the step that it lost if it was resolved for images without references."""
+    if pipeline[0].get('key') != 'img' or any(step.get('key') == 'gt' for step in pipeline):
+        return list(pipeline)
+    return [*pipeline[:-1], dict(pipeline[0], key='gt'), pipeline[-1]]
+
+
 def _finish_enhancement(config: Config, index: DataIndex, split: str, loop: str) -> None:
-    has_references = config.get('degradation') or all(record.reference for record in index.splits[split])
-    if not has_references and config.model.type in NEED_REFERENCES and loop != 'test':
+    has_references = all(record.reference for record in index.splits[split])
+    if not (has_references or config.get('degradation')) and config.model.type in NEED_REFERENCES and loop != 'test':
         raise UserError(
             f'{config.filename} learns from references, and {index.root} has no pairs. Name a folder of pairs, or make '
             'them from clean images with --cfg-options degradation.type=DustMistSynthesis.'
@@ -48,9 +55,9 @@ def _finish_enhancement(config: Config, index: DataIndex, split: str, loop: str)
     config[f'{loop}_cfg'] = dict(type=f'{loop.title()}Loop')
     config.default_hooks['timer'] = dict(type='mmengine.IterTimerHook')
     config.setdefault('log_processor', {})['type'] = 'mmengine.LogProcessor'
-    if not has_references:
-        dataset = config[f'{loop}_dataloader'].dataset
-        dataset.pipeline = [step for step in dataset.pipeline if step.get('key') != 'gt']
+    dataset = config[f'{loop}_dataloader'].dataset
+    without = [step for step in dataset.pipeline if step.get('key') != 'gt']
+    dataset.pipeline = loading_references(dataset.pipeline) if has_references else without
 
 
 def _finish_segmentation(config: Config, index: DataIndex, split: str, loop: str) -> None:

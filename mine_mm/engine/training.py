@@ -20,7 +20,7 @@ from .preflight import check_resumable, check_starting_weights
 from .processes import from_main_process, joined
 from .resolve import names_data, recorded_lists, resolve_components, resolve_for_training, source_of, write_config
 from .runner import running
-from .work_dirs import claim_work_dir, keep_out_of_data, latest_run
+from .work_dirs import claim_work_dir, keep_out_of_data, latest_run, run_files
 
 
 def train(
@@ -53,6 +53,8 @@ def train(
     def prepare() -> tuple[dict, Path]:
         own_run = bool(checkpoint and checkpoint.parent == folder)
         claimed = stack.enter_context(claim_work_dir(folder, may_renumber=not (named or resume), resuming=own_run))
+        if own_run and checkpoint and not stamp_of(open_checkpoint(checkpoint)):  # another program's run
+            run_files(claimed, ['curves.png']).check()
         start = config.get('load_from')
         if checkpoint:
             _continue_from(config, checkpoint)
@@ -62,7 +64,13 @@ def train(
         else:
             check_starting_weights(config)
         config.load_from = start
-        write_config(config, claimed / 'config.py')
+        recorded = run_files(claimed, ['config.py'])
+        if own_run and recorded.foreign():
+            say(f'{claimed / "config.py"} stays as it is. The checkpoints record the settings of this run.')
+        else:
+            with recorded.writing():
+                write_config(config, claimed / 'config.py')
+        stack.callback(run_files(claimed, ['curves.png', 'last_checkpoint']).record)
         return config.to_dict(), claimed
 
     with joined(config, launcher), ExitStack() as stack:
@@ -95,6 +103,10 @@ def _continue_from(config: Config, path: Path) -> None:
         given = source_of(config).to_setting() if config.data.get('root') else dict(config.data)
         roots = absolute_paths(given.get('root') or earlier['data']['root'])
         moved = roots != absolute_paths(earlier['data']['root'])
-        lists = recorded_lists(path.parent / 'splits', len(roots))
+        lists = {  # where the run's own lists lie now
+            key: files
+            for key, files in recorded_lists(path.parent / 'splits', len(roots)).items()
+            if Path(absolute_paths(earlier['data'].get(key))[0] or '').match(files[0].relative_to(path.parent))
+        }
         kept = {key: value for key, value in earlier['data'].items() if not (moved and key.endswith('_list'))}
         config.data = {**kept, **lists, **{key: value for key, value in given.items() if value}}

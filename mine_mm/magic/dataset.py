@@ -1,10 +1,14 @@
 """A user's folder of images, paired or not, as an mmagic data set."""
 
+from collections.abc import Sequence
+from typing import Any
+
 from mmagic.registry import DATASETS
 
 from mine_mm.data.pairs import read_image_data
 from mine_mm.data.records import ImagePair
 from mine_mm.engine.datasets import FolderDataset
+from mine_mm.engine.toolboxes import loading_references
 
 
 @DATASETS.register_module()
@@ -15,6 +19,10 @@ class ImagePairs(FolderDataset):
     """
 
     reader = staticmethod(read_image_data)
+
+    def __init__(self, *, pipeline: Sequence[Any] = (), **settings: Any) -> None:
+        makes_pairs = pipeline and settings.get('degradation') and settings.get('test_mode')
+        super().__init__(pipeline=loading_references(pipeline) if makes_pairs else pipeline, **settings)
 
     def describe(self, record: ImagePair) -> dict:
         image, reference = record

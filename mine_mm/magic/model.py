@@ -19,6 +19,8 @@ for enhancer in ENHANCERS.values():
 class ReferenceEnhancer(BaseEditModel):
     """An enhancer that learns from references. Predictions are whole grey levels, as a saved picture's are."""
 
+    needs_references = True
+
     def forward_inference(self, inputs: Tensor, data_samples: Any = None, **settings: Any) -> DataSample:
         predictions = super().forward_inference(inputs, data_samples, **settings)
         predictions.pred_img = predictions.pred_img.round()
@@ -28,6 +30,8 @@ class ReferenceEnhancer(BaseEditModel):
         """The predictions, and after them the loss, which mmengine's validation loop takes from there."""
         batch = self.data_preprocessor(data, False)
         outputs = self(**batch, mode='predict')
+        if self.needs_references and 'gt_img' not in outputs[0]:
+            return outputs
         return [*outputs, BaseDataElement(loss=dict(loss_pixels=self.validation_loss(batch['inputs'], outputs)))]
 
     def validation_loss(self, inputs: Tensor, outputs: list[DataSample]) -> Tensor:
@@ -38,6 +42,8 @@ class ReferenceEnhancer(BaseEditModel):
 @MODELS.register_module()
 class ZeroReferenceEnhancer(ReferenceEnhancer):
     """One that learns from its inputs alone: `pixel_loss` takes the generator and the image."""
+
+    needs_references = False
 
     def forward_train(self, inputs: Tensor, data_samples: Any = None, **_: Any) -> dict[str, Tensor]:
         return self.pixel_loss(self.generator, inputs)[1]

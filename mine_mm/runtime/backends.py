@@ -34,7 +34,9 @@ def _openvino_core() -> Any:
     telemetry.repair()
     import openvino
 
-    return openvino.Core()
+    core = openvino.Core()
+    core.set_property({'ENABLE_MMAP': False})  # a mapped file cannot be moved on Windows, nor safely rewritten anywhere
+    return core
 
 
 def _openvino(graph: Path | bytes, exact: bool) -> Network:

@@ -5,7 +5,6 @@ import json
 from pathlib import Path
 from typing import Any
 
-import cv2
 import numpy as np
 
 from mine_mm.errors import UserError
@@ -13,12 +12,13 @@ from mine_mm.imaging.clahe import equalise
 from mine_mm.imaging.classical import classical_enhancer
 from mine_mm.imaging.fusion import Fusion
 
+from .description_checks import TASKS as TASKS
+from .description_checks import check_description
 from .preprocessing import Preprocessing
 
 FORMAT_VERSION = 1
 DESCRIPTION_FILE = 'model.json'
 DEFAULT_THRESHOLD = 0.25  # where no validation has shown one to be better than another
-TASKS = ('detection', 'segmentation', 'enhancement')
 
 
 @dataclasses.dataclass(frozen=True)
@@ -55,29 +55,24 @@ class Description:
             document = json.loads(
                 file.read_bytes(), parse_float=lambda text: int(x) if (x := float(text)) % 1 == 0 else x
             )
-            if (version := document.pop('format_version')) > FORMAT_VERSION:
+            version = document.get('format_version') if isinstance(document, dict) else None
+            if isinstance(version, int) and version > FORMAT_VERSION:
                 raise UserError(
                     f'{folder} has format version {version}, and this release reads {FORMAT_VERSION}. Upgrade mine_mm.'
                 )
-            if document['task'] not in TASKS:
-                raise ValueError(f'no task is called {document["task"]!r}')
-            document['fusion'] = document['fusion'] and Fusion.from_setting(document['fusion'])
-            document['preprocessing'] = Preprocessing(**document['preprocessing'])
-            about = cls(**document | {key: tuple(document[key]) for key in ('classes', 'contact')})
-            if about.task == 'detection' and not (
-                isinstance(about.threshold, int | float) and 0 <= about.threshold <= 1
-            ):
-                raise ValueError(f'the threshold is {about.threshold!r}, and not 0 to 1')
-            if not np.isfinite(document['preprocessing'](np.zeros((8, 8, 3), np.uint8))[0]).all():
-                raise ValueError('the preprocessing does not give numbers')
-            return about
-        except (
-            ValueError,
-            LookupError,
-            TypeError,
-            AttributeError,
-            ArithmeticError,
-            RecursionError,
-            cv2.error,
-        ) as error:
-            raise UserError(f'{file} is damaged ({type(error).__name__}: {error}). Export the model again.') from None
+            return cls._from_document(document)
+        except UnicodeDecodeError:
+            raise UserError(f'{file} is not UTF-8 text. Save it as that, or export the model again.') from None
+        except (ValueError, RecursionError) as error:
+            raise UserError(f'{file} is damaged: {error}. Mend that, or export the model again.') from None
+
+    @classmethod
+    def _from_document(cls, document: Any) -> Description:
+        check_description(document)
+        try:
+            fusion = Fusion.from_setting(document['fusion']) if document['fusion'] else None
+        except UserError as error:
+            raise ValueError(str(error).rstrip('.')) from None
+        parts = dict(fusion=fusion, preprocessing=Preprocessing(**document['preprocessing']))
+        parts |= {key: tuple(document[key]) for key in ('classes', 'contact')}
+        return cls(**{key: value for key, value in document.items() if key != 'format_version'} | parts)

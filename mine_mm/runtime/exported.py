@@ -1,11 +1,14 @@
 """An exported folder as a model."""
 
+from functools import partial
 from pathlib import Path
+
+import numpy as np
 
 from mine_mm.errors import UserError
 
 from .backends import Network, open_network
-from .description import Description
+from .description import DESCRIPTION_FILE, Description
 from .graph_model import GraphModel
 
 
@@ -29,4 +32,30 @@ class ExportedModel(GraphModel):
                 raise UserError(f'The input size of {folder} cannot be set. For a detector, export with --dynamic.')
             preprocessing = preprocessing.at_size(image_size)
         exact = exact or not about.allows_bfloat16
-        super().__init__(about, preprocessing, network or open_network(Path(folder), about.backend, exact=exact))
+        network = network or open_network(Path(folder), about.backend, exact=exact)
+        super().__init__(about, preprocessing, partial(_run_as_described, network, about, Path(folder)))
+
+
+def _run_as_described(network: Network, about: Description, folder: Path, batch: np.ndarray) -> list[np.ndarray]:
+    """A description that is sound in itself may still be another graph's."""
+
+    def misfit(cause: str) -> UserError:
+        return UserError(f'{folder / DESCRIPTION_FILE} does not fit its graph: {cause}. Mend it, or export again.')
+
+    try:
+        outputs = network(batch)
+    except MemoryError:
+        raise
+    except Exception as error:  # each back end raises types of its own
+        cause = ' '.join(str(error).split())[-300:]
+        raise misfit(f'that failed on a {batch.shape[3]}x{batch.shape[2]} input ({cause})') from error
+    if (outputs[0].ndim == 3) != (about.task == 'detection') or (
+        about.task == 'enhancement' and outputs[0].shape[1] != 3
+    ):
+        raise misfit(f'that is not for {about.task}')
+    named = len(about.classes)
+    if about.task == 'detection' and (count := outputs[1].max(initial=0) + 1) > named:
+        raise misfit(f'that has {count} classes or more, and {named} are named')
+    if about.task == 'segmentation' and (count := max(outputs[0].shape[1], 2)) != max(named, 2):
+        raise misfit(f'that has {count} classes, and {named} are named')
+    return outputs

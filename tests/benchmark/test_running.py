@@ -94,7 +94,10 @@ def test_a_row_scores_as_its_test_does(in_process, mine_mm, checkpoints, scenes,
     wanted = run_test(
         config, checkpoints[name], {'data.root': str(data), 'degradation': step}, work_dir=tmp_path / 'test'
     )
-    assert float(table_of(tmp_path / 'mine')['a'][metric]) == pytest.approx(wanted[metric], rel=1e-3, abs=6e-4)
+    assert float(table_of(tmp_path / 'mine')['a'][metric]) == pytest.approx(
+        wanted['degraded/' * bool(step) + metric], rel=1e-3, abs=6e-4
+    )
+    assert ('Synthetic, on images degraded by' in (tmp_path / 'mine/table.md').read_text('utf-8')) == bool(step)
 
 
 def test_a_folder_of_enhanced_images_equals_the_enhancer_that_wrote_it(
@@ -111,13 +114,15 @@ def test_a_folder_of_enhanced_images_equals_the_enhancer_that_wrote_it(
         f'Detector={checkpoints["workers"]}',
     ]
     assert mine_mm(*words, '--rows', 'No enhancer', '--save-inputs') == 0
-    assert mine_mm('predict', 'dong', tmp_path / 'low-light-table2/inputs', '--out', tmp_path / 'theirs') == 0
+    assert mine_mm('predict', 'dong', tmp_path / 'low-light-table2/inputs/darkened', '--out', tmp_path / 'theirs') == 0
     words += [f'Theirs={tmp_path / "theirs"}', '--rows', 'No enhancer', 'Dong', 'Theirs']
     assert mine_mm(*words) == 0
     plain, ours, theirs = (
-        [row[key] for key in ('mAP50', 'PSNR', 'SSIM')] for row in table_of(tmp_path / 'low-light-table2').values()
+        [row[f'darkened {key}'] for key in ('mAP50', 'PSNR', 'SSIM')]
+        for row in table_of(tmp_path / 'low-light-table2').values()
     )
     assert ours == theirs != plain
+    assert table_of(tmp_path / 'low-light-table2')['Dong']['original mAP50']
     write_image(file := tmp_path / 'theirs/test_0001.png', read_image(file)[::2, ::2])
     assert mine_mm(*words) == 1 and 'Save it at that size' in (tmp_path / 'low-light-table2/table.md').read_text(
         'utf-8'

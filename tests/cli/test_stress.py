@@ -103,7 +103,7 @@ def test_a_full_disk(refused, command, room):
 def test_a_folder_that_another_run_holds_is_left_alone(refused, tmp_path, command):
     with holding(tmp_path / 'out'):
         assert 'Another' in refused(command)
-    assert not list((tmp_path / 'out').iterdir())
+    assert {file.name for file in (tmp_path / 'out').iterdir()} <= {LOCK_FILE}
 
 
 @pytest.mark.skipif(sys.platform == 'win32', reason='it has no SIGINT to send')
@@ -117,4 +117,5 @@ def test_ctrl_c_ends_in_one_line_and_frees_the_folder(photo, write_video, tmp_pa
             time.sleep(0.01)
         process.send_signal(signal.SIGINT)
         assert (process.wait(20), process.stderr.read()) == (130, 'Interrupted.\n')
-    assert not (out / LOCK_FILE).exists()
+    with holding(out):
+        assert out.is_dir()

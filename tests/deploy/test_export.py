@@ -1,3 +1,4 @@
+import itertools
 import json
 import shutil
 import subprocess
@@ -7,6 +8,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 import onnx
+import psutil
 import pytest
 import torch
 from hypothesis import given, settings
@@ -127,6 +129,76 @@ def test_a_damaged_or_later_folder_is_named(exported, tmp_path):
             (folder / 'model.json').write_text(text, encoding='utf-8')
         with pytest.raises(UserError, match=words):
             Inferencer(folder)
+
+
+JUNK = [None, True, -1, 0, 0.5, 3, 10**30, float('nan'), '', 'x', [], [1], ['a'], [0, 0], [9, 9], [[]], {}, {'a': 1}]
+
+
+@pytest.mark.parametrize('key', ['workers', 'coal, static'])
+def test_any_entry_of_a_description_may_be_junk_or_missing(exported, photo, tmp_path, key):
+    from mine_mm.runtime import ExportedModel
+
+    file, network = tmp_path / 'model.json', ExportedModel(exported(key)).network
+    text = (exported(key) / 'model.json').read_bytes()
+    document, refused = json.loads(text), set()
+    places = [(None, name) for name in document]
+    places += [(part, name) for part in ('preprocessing', 'clahe') for name in document[part] or ()]
+    for (part, name), value in itertools.product(places, [*JUNK, ...]):
+        entries = document = json.loads(text)
+        entries = entries[part] if part else entries
+        entries.pop(name) if value is ... else entries.update({name: value})
+        file.write_text(json.dumps(document))
+        try:
+            result = ExportedModel(tmp_path, network=network)(photo[::4, ::4], score_thr=0)
+            json.dumps(result.to_json(), allow_nan=False)
+        except UserError as error:
+            assert 'model.json' in str(error) or 'Upgrade' in str(error)
+            refused.add((part, name))
+    assert refused == set(places)
+
+
+@pytest.mark.parametrize(
+    ('key', 'change', 'words'),
+    [
+        ('coal', dict(classes=['岩', '煤']), 'Rename them in both places'),
+        ('coal', dict(classes=['rock', 'coal', 'roof']), 'has 2 classes, and 3 are named'),
+        ('coal', dict(task='detection', threshold=0.5), 'not for detection'),
+        ('workers', dict(classes='worker'), 'a list of different names'),
+        ('workers', dict(classes=['worker']), 'and 1 are named'),
+        ('workers', dict(treshold=0.5), "no such entry as 'treshold'"),
+        ('workers', dict(fusion=dict(method='x')), r'model\.json is damaged.*method'),
+    ],
+)
+def test_a_wrong_description_gives_its_cause(exported, photo, tmp_path, key, change, words):
+    file = shutil.copytree(exported(key), tmp_path / 'copy') / 'model.json'
+    text = json.dumps(json.loads(file.read_bytes()) | change, ensure_ascii=False)
+    file.write_text(text, encoding='utf-16')
+    with pytest.raises(UserError, match=words):
+        Inferencer(file.parent)(photo)
+    file.write_text(text.replace('"task"', '"任务"'), encoding='gbk')
+    with pytest.raises(UserError, match='not UTF-8'):
+        Inferencer(file.parent)
+
+
+def test_a_damaged_record_of_the_training_is_named(exported, scenes, tmp_path):
+    folder = shutil.copytree(exported('workers'), tmp_path / 'copy')
+    for text in ('', '[]', '{}', '{"aliases": {}, "trained_on": "x"}', '{"aliases": {}, "trained_on": [[1, 2]]}'):
+        (folder / 'training.json').write_text(text)
+        with pytest.raises(UserError, match=r'training\.json is damaged'):
+            run_test('yolov8_n_cpu', folder, {'data.root': str(scenes)}, work_dir=tmp_path / 'out')
+
+
+@pytest.mark.skipif(sys.platform == 'darwin', reason='psutil lists no maps there')
+def test_no_file_of_an_export_is_mapped_or_open_when_it_is_moved_or_in_use(mine_mm, checkpoints, tmp_path, monkeypatch):
+    def held():
+        process = psutil.Process()
+        return [each.path for each in (*process.memory_maps(), *process.open_files()) if str(tmp_path) in each.path]
+
+    seen, move = [], shutil.move
+    monkeypatch.setattr(shutil, 'move', lambda *paths: seen.append(held()) or move(*paths))
+    assert mine_mm('export', checkpoints['coal'], '--backend', 'openvino', '--out', tmp_path / 'out') == 0
+    model = Inferencer(tmp_path / 'out')
+    assert (seen, held(), model.description.backend) == ([[]], [], 'openvino')
 
 
 def test_an_edited_description_is_followed_or_refused(exported, photo, tmp_path):

@@ -34,7 +34,7 @@ def test_it_uses_the_test_split_and_the_stored_threshold_and_size(score, stage_t
     stored = stamp_of(open_checkpoint(stage_two / 'best.pth'))['threshold']
     assert metrics_in(tmp_path / 'out')['metrics']['threshold'] == stored
     assert [row['img_shape'] for row in pickle.loads((tmp_path / 'all.pkl').read_bytes())] == [(64, 64)] * 5
-    assert len(list((tmp_path / 'shown').iterdir())) == 5
+    assert len(list((tmp_path / 'shown').glob('*.jpg'))) == 5
     left = {path.name for path in (tmp_path / 'out').iterdir()}
     assert {'table.md', 'pr_curves.png', 'confusion_matrix.png', 'worst_images.jpg', 'before_after.jpg'} <= left
 

@@ -106,6 +106,8 @@ def test_resuming_ends_where_an_unbroken_run_does(scenes, tmp_path, monkeypatch)
 def test_resuming_with_another_schedule_is_refused(train, capsys):
     assert (train(), train('--resume', '--epochs', 5)) == (0, 1)
     assert 'max_epochs = 2, not 5' in capsys.readouterr().err
+    assert train('--resume', '--cfg-options', 'degradation.type=LowLightSynthesis') == 1
+    assert 'degradation = None' in capsys.readouterr().err
 
 
 def test_a_kill_while_saving_leaves_a_whole_checkpoint(train, scenes, tiny, repository):

@@ -68,7 +68,7 @@ def test_a_degradation_makes_pairs_of_clean_images(mine_mm, stage_one, pairs, tm
         )
         results.append(json.loads((tmp_path / 'out/metrics.json').read_text(encoding='utf-8')))
     assert results[0] == results[1]
-    assert 'PSNR' in results[0]['metrics']
+    assert 'PSNR' in results[0]['degraded']['metrics'] and 'PSNR' not in results[0]['metrics']
 
 
 @pytest.mark.parametrize('config', ['lienet_cpu', 'zero-dce_90e'])

@@ -3,6 +3,7 @@
 from .channels_last import ChannelsLastHook
 from .checkpoint import LastAndBestHook
 from .curves import CurvesHook
+from .degraded_scores import DegradedScoresHook
 from .progress import ProgressHook
 
-__all__ = ['ChannelsLastHook', 'CurvesHook', 'LastAndBestHook', 'ProgressHook']
+__all__ = ['ChannelsLastHook', 'CurvesHook', 'DegradedScoresHook', 'LastAndBestHook', 'ProgressHook']

@@ -33,14 +33,22 @@ def before_and_after(runner: Runner, image: torch.Tensor, sample: Any) -> tuple[
 
 
 class BeforeAfterHook(Hook):
-    """Writes `before_after.jpg` from `count` images, evenly spaced over the test set. A subclass draws them.
+    """Writes `sheet`, in the run's folder, from `count` images, evenly spaced over the test set. A subclass draws them.
 
     Args:
         out_dir: A folder that gets the two pictures of every image.
         wait_time: Seconds for which to show each in a window, or None for no window.
     """
 
-    def __init__(self, *, count: int = 8, out_dir: str | None = None, wait_time: float | None = None) -> None:
+    def __init__(
+        self,
+        *,
+        count: int = 8,
+        out_dir: str | None = None,
+        wait_time: float | None = None,
+        sheet: str = 'before_after.jpg',
+    ) -> None:
+        self.sheet = sheet
         self.count = count
         self.out_dir = out_dir
         self.wait_time = wait_time
@@ -76,4 +84,4 @@ class BeforeAfterHook(Hook):
     @master_only
     def after_test(self, runner: Runner) -> None:
         pictures, captions = zip(*self.cells, strict=True)
-        write_image(Path(runner.work_dir, 'before_after.jpg'), contact_sheet(pictures, 4, CELL_WIDTH, captions))
+        write_image(Path(runner.work_dir, self.sheet), contact_sheet(pictures, 4, CELL_WIDTH, captions))

@@ -14,6 +14,7 @@ from mine_mm.errors import UserError
 
 from ..checkpoints import replacing, stamp
 from ..provenance import fingerprints_of
+from ..result_files import DEGRADED
 
 LESS_IS_BETTER = ('loss', 'false_alarm', 'contact', 'NIQE', 'BRISQUE', 'MAE', 'MSE', 'FID')
 
@@ -25,7 +26,8 @@ class LastAndBestHook(Hook):
     Args:
         interval: Epochs, or steps where the loop counts steps, between two writings of `last.pth`. It is also written
             after each validation, with the threshold that was picked there.
-        metric: What `best.pth` is best at on the validation split. By default, the first metric.
+        metric: What `best.pth` is best at on the validation split. By default, the first metric. An enhancer
+            that learns to undo a degradation, on images without references, has only `degraded/PSNR` to go by.
         rule: Which way it improves. By default, that follows from its name.
         threshold: What a detector's checkpoint states until a validation gives another.
     """
@@ -66,7 +68,8 @@ class LastAndBestHook(Hook):
     def after_val_epoch(self, runner: Runner, metrics: dict[str, float] | None = None) -> None:
         if not metrics:
             return
-        name = self.metric or next(iter(metrics))
+        lacks_pairs = f'{DEGRADED}/PSNR' in metrics and 'PSNR' not in metrics
+        name = self.metric or (f'{DEGRADED}/PSNR' if lacks_pairs else next(iter(metrics)))
         if name not in metrics:
             raise UserError(f'default_hooks.checkpoint.metric is {name!r}, but validation gives {", ".join(metrics)}.')
         scores = {key: float(value) for key, value in metrics.items()}

@@ -8,6 +8,8 @@ from mmengine.hooks import Hook
 from mmengine.registry import HOOKS
 from mmengine.runner import Runner
 
+from ..result_files import DEGRADED
+
 POINTS_ON_LOSS_CURVE = 200
 
 
@@ -36,14 +38,17 @@ class CurvesHook(Hook):
         parts = np.array_split(np.arange(len(losses)), min(len(losses), POINTS_ON_LOSS_CURVE))
         history = runner.message_hub.get_info('validations', [])
         names = list(history[-1][1]) if history else []
-        metrics = [name for name in names if 'loss' not in name]
+        metrics = list(dict.fromkeys(name.removeprefix(f'{DEGRADED}/') for name in names if 'loss' not in name))
 
         figure = Figure(figsize=(3.2 * (1 + len(metrics)), 3), layout='constrained')
         loss_axes, *metric_axes = figure.subplots(1, 1 + len(metrics), squeeze=False)[0]
         loss_axes.plot([steps[part].mean() for part in parts], [losses[part].mean() for part in parts], label='train')
         for axes, name in zip([loss_axes, *metric_axes], ['val_loss', *metrics], strict=True):
-            if points := [(step, scores[name]) for step, scores in history if name in scores]:
-                axes.plot(*zip(*points, strict=True), '.-', color='C1', label='val')
+            for key, colour, label in ((name, 'C1', 'val'), (f'{DEGRADED}/{name}', 'C2', f'val, {DEGRADED}')):
+                if points := [(step, scores[key]) for step, scores in history if key in scores]:
+                    axes.plot(*zip(*points, strict=True), '.-', color=colour, label=label)
+            if f'{DEGRADED}/{name}' in names:
+                axes.legend()
             axes.set(title=name.removeprefix('val_'), xlabel='step')
             axes.grid(alpha=0.3)
         loss_axes.legend()
