@@ -9,7 +9,7 @@ FIXES = {  # the first pattern that a probe's error matches
         'Run `pip install --force-reinstall --no-deps opencv-contrib-python-headless`.'
     ),
     r"named 'mmdeploy'": ADD_MMDEPLOY,
-    r"named '(av|PIL|rich|yaml)'": 'Run `pip install av Pillow rich PyYAML`.',
+    r"named '(av|filelock|PIL|rich|yaml)'": 'Run `pip install av filelock Pillow rich PyYAML`.',
     r'torchvision::|torchvision\.ops': 'torch and torchvision are of different builds. Install both in one command.',
     r'mmcv[/\\.]_ext|undefined symbol': (
         'mmcv was compiled for another torch. Build it again, or run `pip uninstall mmcv`, then '

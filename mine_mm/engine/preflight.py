@@ -15,6 +15,7 @@ from mine_mm.errors import UserError
 from .checkpoints import classes_of, open_checkpoint, stamp_of
 from .console import say
 from .fine_tuning import starting_checkpoint
+from .toolboxes import dicts_in
 
 FIXED_FOR_A_RUN = (
     'train_cfg.max_epochs',
@@ -51,6 +52,13 @@ def check_batch_size(config: Config) -> None:
             f'{head["type"]} cannot train on a batch of one: it pools each map to one value, which its batch norm '
             'cannot normalise. Use --batch-size 2 or more, with a smaller --image-size if memory is short.'
         )
+
+
+def check_anchor_size(config: Config) -> None:
+    size = _at(config, 'resolved_with.image_size')
+    for part in dicts_in(config.model):
+        if part.get('type') == 'SSDAnchorGenerator' and size and size != (wanted := part.get('input_size', size)):
+            raise UserError(f"SSD's anchors are laid out for {wanted} pixels, not {size}. Leave out --image-size.")
 
 
 def check_partial_labels(config: Config, index: DataIndex) -> None:

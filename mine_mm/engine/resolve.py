@@ -19,7 +19,7 @@ from .enhancer_setting import adopt_enhancer_settings, expand_enhancer_setting
 from .fine_tuning import adopt_class_channels, adopt_threshold, starting_checkpoint
 from .fusion_setting import fusion_step, settle_fusion
 from .prefilter_settings import adopt_prefilters, expand_prefilter_settings
-from .preflight import check_batch_size, check_partial_labels
+from .preflight import check_anchor_size, check_batch_size, check_partial_labels
 from .toolboxes import TOOLBOXES, dicts_in, set_num_classes, toolbox_of
 
 DATASET_SETTINGS = ('indices', 'serialize_data', 'max_refetch', 'mosaic_pool')
@@ -112,6 +112,7 @@ def resolve_for_training(config: Config, splits_folder: Path) -> None:
             adopt_prefilters(config, checkpoint, config)
     resolve_components(config)
     check_batch_size(config)
+    check_anchor_size(config)
     adopt_class_channels(config, start := starting_checkpoint(config))
     adopt_threshold(config, start)
     if not names_data(config):

@@ -106,7 +106,7 @@ def _continue_from(config: Config, path: Path) -> None:
         lists = {  # where the run's own lists lie now
             key: files
             for key, files in recorded_lists(path.parent / 'splits', len(roots)).items()
-            if Path(absolute_paths(earlier['data'].get(key))[0] or '').match(files[0].relative_to(path.parent))
+            if Path(absolute_paths(earlier['data'].get(key))[0] or '').match(str(files[0].relative_to(path.parent)))
         }
         kept = {key: value for key, value in earlier['data'].items() if not (moved and key.endswith('_list'))}
         config.data = {**kept, **lists, **{key: value for key, value in given.items() if value}}

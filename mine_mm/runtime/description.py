@@ -73,6 +73,6 @@ class Description:
             fusion = Fusion.from_setting(document['fusion']) if document['fusion'] else None
         except UserError as error:
             raise ValueError(str(error).rstrip('.')) from None
-        parts = dict(fusion=fusion, preprocessing=Preprocessing(**document['preprocessing']))
+        parts: dict[str, Any] = dict(fusion=fusion, preprocessing=Preprocessing(**document['preprocessing']))
         parts |= {key: tuple(document[key]) for key in ('classes', 'contact')}
         return cls(**{key: value for key, value in document.items() if key != 'format_version'} | parts)

@@ -30,13 +30,9 @@ def _or_null(rule: Rule) -> Rule:
     return lambda x: x is None or rule[0](x), f'{rule[1]}, or null'
 
 
-def _are_names(x: Any) -> bool:
-    return isinstance(x, list) and all(isinstance(name, str) and name.strip() for name in x) and len(set(x)) == len(x)
-
-
 FLAG: Rule = (lambda x: isinstance(x, bool), 'true or false')
 OBJECT: Rule = (lambda x: isinstance(x, dict), 'an object')
-NAMES: Rule = (_are_names, 'a list of different names')
+NAMES: Rule = (lambda x: isinstance(x, list) and all(isinstance(name, str) for name in x), 'a list of names')
 SIZE = _or_null(_list(2, _number(1, MAX_SIDE, whole=True)))
 REQUIRED = dict(
     format_version=_number(1, 1, whole=True),
@@ -96,5 +92,7 @@ def check_description(document: Any) -> None:
         raise ValueError("the preprocessing's size does not fit its canvas")
     if document['task'] != 'enhancement' and not document['classes']:
         raise ValueError('it names no classes')
+    if document['task'] == 'segmentation' and len(set(document['classes'])) < len(document['classes']):
+        raise ValueError('two classes have one name, and their shares would mix')
     if (contact := document['contact']) and (len(contact) != 2 or not set(contact) <= set(document['classes'])):
         raise ValueError(f'the contact is {contact[:3]}, and not two of the classes. Rename them in both places')

@@ -118,3 +118,13 @@ def test_warm_up_lasts_three_epochs_and_at_least_100_steps(epoch_length, warm_st
         rates.append(optimizer.param_groups[0]['lr'])
         optimizer.step(), scheduler.step()
     assert rates == pytest.approx([min(0.001 + 0.999 * step / (warm_steps - 1), 1) for step in range(200)])
+
+
+def test_a_setting_that_could_not_be_followed_is_refused(mine_mm, scenes, tmp_path, capsys):
+    (own := tmp_path / 'own.py').write_text("_base_ = 'mmdet::fcos/fcos_r50-caffe_fpn_gn-head_1x_coco.py'")
+    for words, cause in [
+        (['ssd_vgg16_100e', '--data', scenes, '--image-size', 640], 'laid out for 300'),
+        ([own, '--cfg-options', 'degradation.type=LowLightSynthesis'], 'applies to what --data finds'),
+    ]:
+        assert mine_mm('config', *words, '--out', tmp_path / 'a.py') == 1
+        assert cause in capsys.readouterr().err
