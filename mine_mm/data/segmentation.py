@@ -1,4 +1,4 @@
-"""A folder of images with masks or LabelMe polygons, read as it lies."""
+"""A folder of images with masks or polygons, read as it lies."""
 
 import dataclasses
 from collections import defaultdict
@@ -8,14 +8,17 @@ from pathlib import Path
 from mine_mm.data.labelled_splits import divide_masked
 from mine_mm.data.labels.base import ImageLabels, LabelSet
 from mine_mm.data.labels.classes import settle_classes
+from mine_mm.data.labels.discovery import open_data
 from mine_mm.data.labels.matching import match_images
 from mine_mm.data.listing import Listing, existing, list_folder
 from mine_mm.data.lookup import stem_of
+from mine_mm.data.masks.agreement import hold_against_outlines, hold_against_shapes, outlines_beside
 from mine_mm.data.masks.files import split_masks, untagged
+from mine_mm.data.masks.from_outlines import index_outlines
 from mine_mm.data.masks.legend import settle_legend
 from mine_mm.data.masks.pixels import MaskFacts, inspect_mask
 from mine_mm.data.masks.polygons import read_shapes
-from mine_mm.data.records import DataIndex, MaskedImage, Problem, Progress, no_progress
+from mine_mm.data.records import DataIndex, MaskedImage, Problem, Progress, Report, list_problems, no_progress
 from mine_mm.data.splits import make_index
 from mine_mm.errors import UserError
 
@@ -32,9 +35,16 @@ def read_segmentation_data(
 
     Where the data names no classes, `classes` names them all, in order.
     """
-    if not (root := existing(root)).is_dir():
-        raise UserError(f'{root} is a file. For a segmentor, give the folder that holds the images and their masks.')
-    return index_masks(list_folder(root), classes, split_lists, seed, progress or no_progress)
+    root, progress = existing(root), progress or no_progress
+    if root.is_dir() and has_masks(listing := list_folder(root)):
+        return index_masks(listing, classes, split_lists, seed, progress)
+    listing, labels = open_data(root, progress, outlines=True)
+    if labels and any(each.outlines for each in labels):
+        return index_outlines(listing, labels, classes, split_lists, seed, progress)
+    problems = listing.report.problems + [problem for each in labels or () for problem in each.problems]
+    if problems and not (labels and labels.format == 'labelme'):
+        raise UserError(f'No mask or polygon can be read. {list_problems(root, problems)}')
+    return index_masks(dataclasses.replace(listing, report=Report()), classes, split_lists, seed, progress)
 
 
 def has_masks(listing: Listing) -> bool:
@@ -66,7 +76,7 @@ def index_masks(
     report = listing.report
     if not labels.by_image:
         raise UserError(
-            f'{listing.root} has {len(listing.images) or "no"} images and no masks or LabelMe files of the same names. '
+            f'{listing.root} has {len(listing.images) or "no"} images, and no masks of the same names and no polygons. '
             'Keep masks in a folder called masks, labels or annotations, or tag them, as in 0001_mask.png.'
         )
     facts: dict[Path, MaskFacts] = {}
@@ -77,7 +87,14 @@ def index_masks(
             with each.reading():
                 facts[each.file] = inspect_mask(each.file)
                 each.stated_size = facts[each.file].size
-    legend = settle_legend(listing, facts, settle_classes(labels, None, listing.root), classes)
+    shown = hold_against_shapes(listing, labels, facts, progress)
+    if facts and not shown and (beside := outlines_beside(listing, progress)):
+        if (agreed := hold_against_outlines(listing, labels, facts, beside[1], progress)) is None:
+            beside[0].report.notes.append('Masks and polygons disagree on the classes, so the polygons are read.')
+            return index_outlines(*beside, classes, split_lists, seed, progress)
+        shown = agreed
+    drawn = settle_classes(labels, None, listing.root)
+    legend, own_colours = settle_legend(listing, facts, drawn, classes, shown)
     if len(legend.classes) < 2 and not (report.problems or any(each.problems for each in labels)):
         raise UserError(
             f'The masks of {listing.root} show only one class. Check that they were saved with their labels.'
@@ -97,7 +114,9 @@ def index_masks(
                 message = f'is {wrong[0]:g}x{wrong[1]:g}, but {image} is {size[0]}x{size[1]}. Make them the same size.'
                 report.problems.append(Problem(stated.file, None, message))
             is_sound = not (wrong or stated.problems or stated.file in broken)
-            (splits if is_sound else left_out)[split].append(MaskedImage(image, *size, stated.file))
+            (splits if is_sound else left_out)[split].append(
+                MaskedImage(image, *size, stated.file, colours=own_colours.get(stated.file))
+            )
     index = make_index(listing, 'masks', division, splits, left_out, legend.classes)
     index.legend = legend
     return index
