@@ -11,7 +11,7 @@ from mine_mm.transforms import DustMistSynthesis
 
 
 def contents(folder):
-    return {file.relative_to(folder).as_posix(): file.read_bytes() for file in folder.rglob('*') if file.is_file()}
+    return {file.relative_to(folder).as_posix(): file.read_bytes() for file in folder.rglob('[!.]*') if file.is_file()}
 
 
 def test_a_dusty_copy_keeps_its_masks_and_equals_a_tests_draw(mine_mm, tmp_path):

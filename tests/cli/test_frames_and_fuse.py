@@ -103,5 +103,5 @@ def test_mistakes_end_in_a_message(mine_mm, video, tmp_path, capsys):
     ]:
         assert mine_mm(*words) == 1
         assert cause in capsys.readouterr().err
-    assert not (tmp_path / 'a').exists()
+    assert not list(tmp_path.glob('a/[!.]*'))
     np.testing.assert_array_equal(pictures(tmp_path / 'fused'), before)

@@ -107,7 +107,7 @@ def test_a_test_takes_the_folder(exported, checkpoints, scenes, sequences, faces
     ours = run_test(config, checkpoints[name], data | attached, work_dir=tmp_path / 'a')
     theirs = run_test(config, exported(key), data, work_dir=tmp_path / 'b')
     for scores in (ours, theirs):
-        scores.pop('input_PSNR', None)  # an export's input is taken ahead of its CLAHE
+        scores.pop('degraded/input_PSNR', None)  # an export's input is taken ahead of its CLAHE
     assert theirs == pytest.approx(ours, rel=0.01, abs=0.002)
     assert (tmp_path / 'b/before_after.jpg').exists()
 

@@ -3,7 +3,7 @@ import sys
 
 import torch
 
-from mine_mm.engine.checkpoints import open_checkpoint
+from mine_mm.engine.checkpoints import open_checkpoint, stamp_of
 
 # Each of two processes holds its layer against a plain batch norm on both shares, then trains DeepLabV3+.
 SCRIPT = """
@@ -33,7 +33,16 @@ sys.exit(main(words))
 def test_syncbn_without_a_gpu_is_a_batch_norm_over_all_processes(faces, tmp_path, monkeypatch):
     """With one image each, the head's pooled map can be normalised only across them."""
     monkeypatch.setenv('CUDA_VISIBLE_DEVICES', '')
-    words = ['train', 'deeplabv3plus_r18_cpu', '--data', faces, '--work-dir', tmp_path / 'run', '--launcher', 'pytorch']
+    words = [
+        'train',
+        'deeplabv3plus_r18_dust_cpu',
+        '--data',
+        faces,
+        '--work-dir',
+        tmp_path / 'run',
+        '--launcher',
+        'pytorch',
+    ]
     words += ['--image-size', 64, '--batch-size', 1, '--epochs', 1, '--cfg-options', 'model.pretrained=None']
     words += ['crop_size=48', 'model.decode_head.norm_cfg.type=SyncBN', 'sync_bn=torch']
     store = (tmp_path / 'store').as_uri()
@@ -43,5 +52,6 @@ def test_syncbn_without_a_gpu_is_a_batch_norm_over_all_processes(faces, tmp_path
     finally:
         for process in processes:
             process.kill()
-    weights = open_checkpoint(tmp_path / 'run/last.pth')['state_dict']
+    weights = (checkpoint := open_checkpoint(tmp_path / 'run/last.pth'))['state_dict']
+    assert 'degraded/mIoU' in stamp_of(checkpoint)['validation']
     assert not weights['decode_head.image_pool.1.bn.running_mean'].equal(torch.zeros(64))

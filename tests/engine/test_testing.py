@@ -21,7 +21,13 @@ def metrics_in(folder):
 @pytest.fixture
 def score(mine_mm, stage_two, scenes, tmp_path):
     return lambda *flags: mine_mm(
-        'test', CONFIG, stage_two / 'best.pth', '--data', scenes, '--work-dir', tmp_path / 'out', *flags
+        'test',
+        CONFIG,
+        stage_two / 'best.pth',
+        *['--data', scenes] * ('--data' not in flags),
+        '--work-dir',
+        tmp_path / 'out',
+        *flags,
     )
 
 

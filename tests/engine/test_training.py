@@ -25,7 +25,7 @@ def train(mine_mm, scenes, tiny, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
     def run(*flags):
-        return mine_mm('train', 'yolov8_n_cpu', '--data', scenes, *tiny, *flags)
+        return mine_mm('train', 'yolov8_n_cpu', *['--data', scenes] * ('--data' not in flags), *tiny, *flags)
 
     run.folder = tmp_path / 'work_dirs/yolov8_n_cpu'
     return run

@@ -65,10 +65,8 @@ def test_a_segmentor_gives_the_same_mask(expected):
 def test_a_config_scores_its_model_the_same(mine_mm, expected, tmp_path, name, config, model):
     data = ['--data', expected[name]['data']] if name == 'exported' else []
     assert mine_mm('test', config, model, *data, '--work-dir', tmp_path) == 0
-    scores, wanted = (
-        json.loads((tmp_path / 'metrics.json').read_bytes())['metrics'],
-        expected[name]['metrics']['metrics'],
-    )
+    report, wanted = json.loads((tmp_path / 'metrics.json').read_bytes()), expected[name]['metrics']['metrics']
+    scores = (report['degraded'] if name == 'coal' else report)['metrics']  # the release scored only the dusty copy
     assert {key: scores[key] for key in wanted} == pytest.approx(wanted, rel=1e-3, abs=1e-4)
 
 

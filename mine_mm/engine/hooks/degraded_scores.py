@@ -38,7 +38,9 @@ class DegradedScoresHook(Hook):
         metrics.update(_named(scores := _score(runner, 'test')))
         for metric in dicts_in(runner.cfg.test_evaluator) if is_main_process() else ():
             if metric.get('out_dir'):
-                _add_to_report(Path(metric['out_dir']), title, dict(degradation=setting, metrics=scores))
+                _add_to_report(
+                    Path(metric['out_dir']), title, dict(degradation=dict(sorted(setting.items())), metrics=scores)
+                )
 
 
 def _named(scores: dict[str, float]) -> dict[str, float]:
