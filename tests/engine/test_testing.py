@@ -21,7 +21,13 @@ def metrics_in(folder):
 @pytest.fixture
 def score(mine_mm, stage_two, scenes, tmp_path):
     return lambda *flags: mine_mm(
-        'test', CONFIG, stage_two / 'best.pth', '--data', scenes, '--work-dir', tmp_path / 'out', *flags
+        'test',
+        CONFIG,
+        stage_two / 'best.pth',
+        *['--data', scenes] * ('--data' not in flags),
+        '--work-dir',
+        tmp_path / 'out',
+        *flags,
     )
 
 
@@ -34,7 +40,7 @@ def test_it_uses_the_test_split_and_the_stored_threshold_and_size(score, stage_t
     stored = stamp_of(open_checkpoint(stage_two / 'best.pth'))['threshold']
     assert metrics_in(tmp_path / 'out')['metrics']['threshold'] == stored
     assert [row['img_shape'] for row in pickle.loads((tmp_path / 'all.pkl').read_bytes())] == [(64, 64)] * 5
-    assert len(list((tmp_path / 'shown').iterdir())) == 5
+    assert len(list((tmp_path / 'shown').glob('*.jpg'))) == 5
     left = {path.name for path in (tmp_path / 'out').iterdir()}
     assert {'table.md', 'pr_curves.png', 'confusion_matrix.png', 'worst_images.jpg', 'before_after.jpg'} <= left
 
