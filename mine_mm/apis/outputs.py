@@ -47,7 +47,7 @@ def _earlier_outputs(out: Path) -> set[Path]:
 
 def check_apart(out: Path, inputs: Iterable[Path]) -> None:
     for path in inputs:
-        if path.is_dir() and out.exists() and path.samefile(out):
+        if path.is_dir() and out.resolve().exists() and path.samefile(out.resolve()):
             raise UserError(f'{out} is an input, and results would mix with it. Name another folder with --out.')
 
 

@@ -216,7 +216,7 @@ def test_an_edited_description_is_followed_or_refused(exported, photo, tmp_path)
 def test_a_classical_enhancer_stays_out_of_the_graph_and_in_the_description(mine_mm, checkpoints, photo, tmp_path):
     assert mine_mm('export', checkpoints['coal'], '--enhancer', 'dong', '--out', tmp_path / 'out') == 0
     (ours,), (plain,) = Inferencer(tmp_path / 'out')(photo // 6), Inferencer(checkpoints['coal'])(photo // 6)
-    (chained,) = Inferencer(checkpoints['coal'])(Inferencer('dong')(photo // 6)[0].enhanced)
+    (chained,) = Inferencer(checkpoints['coal'], exact=True)(Inferencer('dong')(photo // 6)[0].enhanced)
     assert (ours.mask == chained.mask).mean() > 0.995 > (ours.mask == plain.mask).mean()
 
 
