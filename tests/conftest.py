@@ -67,7 +67,7 @@ def build_model():
     def build(name, **overrides):
         from mmengine.registry import MODELS, DefaultScope
 
-        from mine_mm.engine.config_files import load_config
+        from mine_mm.engine.loading import load_config
         from mine_mm.engine.resolve import resolve_components
 
         config = load_config(str(name), overrides)
@@ -114,7 +114,7 @@ def smoke_run(mine_mm, sequences, tiny, tmp_path_factory):
     """The folder of a short training of YOLOv8n-HPC on relative motion."""
     folder = tmp_path_factory.mktemp('smoke')
     flags = ['--data', sequences, '--work-dir', folder, *tiny, '--cfg-options', 'fusion.noise_floor=2']
-    assert mine_mm('train', 'yolov8-hpc_n_smoke_cpu', *flags) == 0
+    assert mine_mm('train', 'yolov8-hpc_n_40e_relative-motion', *flags) == 0
     return folder
 
 

@@ -117,7 +117,7 @@ def shortened(words):
 def test_a_page_runs_from_top_to_bottom(page, users_folder, mine_mm, monkeypatch):
     from mine_mm.benchmark.running import Benchmark
     from mine_mm.benchmark.suite import load_suite
-    from mine_mm.engine.config_files import load_config
+    from mine_mm.engine.loading import load_config
 
     users_folder(RUN[page])
     monkeypatch.setattr(Benchmark, '_cost', lambda *_: {})  # timings are never tests

@@ -19,7 +19,7 @@ pytestmark = [pytest.mark.gpu, pytest.mark.skipif(not torch.cuda.is_available(),
 NO_DOWNLOAD = ['model.backbone.init_cfg=None']
 RUNS = {  # a config, its data, the score to compare with the least that it must reach, and its options
     'workers': ('lienet_yolov8-hfe_n_cpu', 'roadways', 'mAP50', 0.3, []),
-    'smoke': ('yolov8-hpc_n_smoke_cpu', 'plumes', 'mAP50', 0.1, []),
+    'smoke': ('yolov8-hpc_n_40e_relative-motion', 'plumes', 'mAP50', 0.1, []),
     'coal': ('pfvnet-fast_deeplabv3plus_r18_cpu', 'coal_faces', 'mIoU', 30, ['model.pretrained=None', 'crop_size=96']),
     'faster-rcnn': ('faster-rcnn_r18_cpu', 'roadways', 'mAP50', 0, NO_DOWNLOAD),
     'fcos': ('fcos_r18_cpu', 'roadways', 'mAP50', 0, NO_DOWNLOAD),

@@ -34,7 +34,7 @@ def plan(task: Task, epochs: int | None, *, quick: bool) -> dict[str, dict[str, 
     *enhancers, model = task.quick if quick else task.full
     stages: dict[str, dict[str, object]] = {config: {'val_dataloader': None} for config in enhancers}
     for config in enhancers if epochs else ():
-        from mine_mm.engine.config_files import load_config
+        from mine_mm.engine.loading import load_config
 
         stages[config]['train_cfg.max_epochs'] = min(epochs or 1, load_config(config, {}).train_cfg.max_epochs)
     stages[model] = {'train_cfg.max_epochs': epochs} if epochs else {}

@@ -1,7 +1,10 @@
 _base_ = ['mmdet::faster_rcnn/faster-rcnn_r50_fpn_1x_coco.py', '../_base_/baseline.py']
 
-train_dataloader = dict(batch_size=16, batch_sampler=None, dataset='$templates.train_set')
-val_dataloader = test_dataloader = dict(dataset='$templates.test_set')
+train_dataloader = dict(
+    batch_size=16, batch_sampler=None, dataset=dict(_delete_=True, type='LabelledImages', pipeline='$train_pipeline')
+)
+val_dataloader = dict(dataset=dict(_delete_=True, type='LabelledImages', pipeline='$test_pipeline'))
+test_dataloader = dict(dataset=dict(_delete_=True, type='LabelledImages', pipeline='$test_pipeline'))
 train_pipeline, test_pipeline = '$templates.train_set.pipeline', '$templates.test_set.pipeline'
 param_scheduler = '$templates.schedule'
 train_cfg = dict(max_epochs=100, val_interval=5)

@@ -5,30 +5,30 @@ Collections:
     README: configs/yolov8_hpc/README.md
 
 Models:
-  - Name: yolov8-hpc_m_smoke_200e
+  - Name: yolov8-hpc_m_200e_entropy-fusion
     In Collection: YOLOv8-HPC
-    Config: configs/yolov8_hpc/yolov8-hpc_m_smoke_200e.py
-  - Name: yolov8-hpc_n_smoke_cpu
+    Config: configs/yolov8_hpc/yolov8-hpc_m_200e_entropy-fusion.py
+  - Name: yolov8-hpc_n_40e_relative-motion
     In Collection: YOLOv8-HPC
-    Config: configs/yolov8_hpc/yolov8-hpc_n_smoke_cpu.py
-  - Name: yolov8-psa-hat_m_smoke_200e
+    Config: configs/yolov8_hpc/yolov8-hpc_n_40e_relative-motion.py
+  - Name: yolov8-psa-hat_m_200e_entropy-fusion
     In Collection: YOLOv8-HPC
-    Config: configs/yolov8_hpc/yolov8-psa-hat_m_smoke_200e.py
-  - Name: yolov8-psa-uib_m_smoke_200e
+    Config: configs/yolov8_hpc/yolov8-psa-hat_m_200e_entropy-fusion.py
+  - Name: yolov8-psa-uib_m_200e_entropy-fusion
     In Collection: YOLOv8-HPC
-    Config: configs/yolov8_hpc/yolov8-psa-uib_m_smoke_200e.py
-  - Name: yolov8-psa_m_smoke_200e
+    Config: configs/yolov8_hpc/yolov8-psa-uib_m_200e_entropy-fusion.py
+  - Name: yolov8-psa_m_200e_entropy-fusion
     In Collection: YOLOv8-HPC
-    Config: configs/yolov8_hpc/yolov8-psa_m_smoke_200e.py
-  - Name: yolov8_m_smoke_200e
+    Config: configs/yolov8_hpc/yolov8-psa_m_200e_entropy-fusion.py
+  - Name: yolov8_m_200e_entropy-fusion
     In Collection: YOLOv8-HPC
-    Config: configs/yolov8_hpc/yolov8_m_smoke_200e.py
-  - Name: yolov8_n_smoke-raw_cpu
+    Config: configs/yolov8_hpc/yolov8_m_200e_entropy-fusion.py
+  - Name: yolov8_n_40e_single-frame
     In Collection: YOLOv8-HPC
-    Config: configs/yolov8_hpc/yolov8_n_smoke-raw_cpu.py
-  - Name: yolov8_n_smoke-sum_cpu
+    Config: configs/yolov8_hpc/yolov8_n_40e_single-frame.py
+  - Name: yolov8_n_40e_entropy-fusion
     In Collection: YOLOv8-HPC
-    Config: configs/yolov8_hpc/yolov8_n_smoke-sum_cpu.py
-  - Name: yolov8_n_smoke_cpu
+    Config: configs/yolov8_hpc/yolov8_n_40e_entropy-fusion.py
+  - Name: yolov8_n_40e_relative-motion
     In Collection: YOLOv8-HPC
-    Config: configs/yolov8_hpc/yolov8_n_smoke_cpu.py
+    Config: configs/yolov8_hpc/yolov8_n_40e_relative-motion.py

@@ -1,15 +1,15 @@
 """What a row runs, once its training is done: an optional enhancer, then an optional model."""
 
 import dataclasses
-import importlib
 from pathlib import Path
 from typing import Any
 
 from mine_mm.apis.inferencer import open_model
+from mine_mm.engine.loading import load_config
 from mine_mm.runtime.model import Model
 from mine_mm.runtime.named import is_classical, model_path
 
-from .code import digest_modules, digest_stack
+from .code import digest_modules, digest_stack, imports_of
 from .digests import digest, digest_path
 
 
@@ -17,13 +17,13 @@ from .digests import digest, digest_path
 class Stage:
     """What `mine-mm predict` takes or, if `is_outputs`, another program's results.
 
-    `imports` are the modules that its config named, since a checkpoint cannot import them.
+    `config` is for a checkpoint with modules of the user's own, which it cannot import.
     """
 
     source: str
     is_outputs: bool = False
     classes: Any = None
-    imports: tuple[str, ...] = ()
+    config: str | None = None
 
     @property
     def path(self) -> Path:
@@ -34,7 +34,8 @@ class Stage:
             return self.source
         if not (self.is_outputs or self.path.exists()):
             open_model(self.source)  # which says what a model may be
-        return digest(digest_path(self.path), self.classes, digest_modules(self.imports))
+        settings = load_config(self.config, {}).to_dict() if self.config else {}
+        return digest(digest_path(self.path), self.classes, settings, digest_modules(imports_of(settings)))
 
 
 @dataclasses.dataclass(frozen=True)
@@ -51,9 +52,7 @@ class Method:
 
     def open(self) -> list[Model | None]:
         """The enhancer and the model. Another program's outputs have none."""
-        for name in (name for stage in self.stages for name in stage.imports):
-            importlib.import_module(name)
         return [
-            open_model(stage.source, exact=True) if stage and not stage.is_outputs else None
+            open_model(stage.source, exact=True, config=stage.config) if stage and not stage.is_outputs else None
             for stage in (self.enhancer, self.model)
         ]

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from mine_mm.compat import config_root
+from mine_mm.compat.package_configs import RENAMED
 from mine_mm.engine.config_files import packaged_configs, read_config
 from mine_mm.errors import UserError
 from mine_mm.imaging.classical import CLASSICAL
@@ -18,7 +19,7 @@ class Row:
     """One of `config`, `model` and `outputs`, or none for the input as it is.
 
     Args:
-        config: Is trained, with the dotted settings in `options`.
+        config: Is trained, with the dotted settings in `options`. Beside a `model`, it only describes that checkpoint.
         model: What `mine-mm predict` takes, or another row's name. So are `enhancer` and `weights`.
         outputs: Another program's enhanced images or detections. `classes` names the ids in those.
         enhancer: Goes before the model. A `config` trains behind it.
@@ -32,6 +33,10 @@ class Row:
     weights: str | None = None
     options: Mapping[str, Any] = dataclasses.field(default_factory=dict)
     classes: Any = None
+
+    @property
+    def is_trained(self) -> bool:
+        return bool(self.config and not self.model)
 
 
 @dataclasses.dataclass
@@ -70,20 +75,22 @@ def _build(kind: type, settings: Any, where: str, **given: Any) -> Any:
 
 def _row(name: str, settings: Any, file: Path) -> Row:
     row = _build(Row, settings, f'The row {name} of {file}')
-    if sum(map(bool, (row.config, row.model, row.outputs))) > 1 or ((row.options or row.weights) and not row.config):
+    if (row.outputs and (row.config or row.model)) or ((row.options or row.weights) and not row.is_trained):
         raise UserError(
             f'The row {name} of {file} mixes its kinds. Give a config with its options, a model, or outputs.'
         )
     return row
 
 
-def row_of(source: str) -> Row:
-    """The row that `--add` means: the outputs in a folder or a JSON file, a config, or else a model."""
+def row_of(source: str, config: str | None = None) -> Row:
+    """The row that `--add` means: the outputs in a folder or a JSON file, a config, or else a model with `config`."""
     path = Path(source).expanduser()
     is_folder = path.is_dir() and source not in (*SHIPPED, *CLASSICAL)
     if path.suffix.lower() == '.json' or (is_folder and not (path / DESCRIPTION_FILE).is_file()):
         return Row(outputs=source)
-    return Row(config=source) if path.suffix == '.py' or source in packaged_configs() else Row(model=source)
+    if path.suffix == '.py' or source in (*packaged_configs(), *RENAMED):
+        return Row(config=source)
+    return Row(model=source, config=config if path.is_file() else None)
 
 
 def load_suite(name: str, added: Mapping[str, Row], only: Sequence[str] = ()) -> Suite:

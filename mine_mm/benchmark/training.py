@@ -1,7 +1,6 @@
 """Training the rows that need it, each in a folder named after all that decides its result."""
 
 import dataclasses
-import math
 import re
 from collections.abc import Mapping
 from pathlib import Path
@@ -10,14 +9,14 @@ from typing import Any
 from mmengine.config import Config
 
 from mine_mm.data.splits import write_split_lists
-from mine_mm.engine.config_files import load_config
 from mine_mm.engine.console import say
+from mine_mm.engine.loading import load_config
 from mine_mm.engine.training import train
 from mine_mm.errors import UserError
 from mine_mm.runtime.named import enhancer_overrides
 
 from .cases import Data
-from .code import digest_modules, digest_stack, imports_of
+from .code import STACK, digest_modules, digest_stack, imports_of
 from .digests import digest, digest_named_files
 from .methods import Method, Stage
 from .suite import Row, Suite
@@ -47,12 +46,12 @@ class Trainer:
         row = self.suite.parts[name]
         stage = self._stage_of(name, seed, ())
         if self.suite.host or self.data.task == 'enhancement':
-            if row.enhancer and not row.config:
+            if row.enhancer and not row.is_trained:
                 raise UserError('The rows of this suite are enhancers, and take no other. Name it as the model.')
             return Method(stage, self._named(self.suite.host, seed, ()))
         if not stage:
             raise UserError(f'It names no config, model or outputs, and the task is {self.data.task}. Give it one.')
-        return Method(None if row.config else self._named(row.enhancer, seed, ()), stage)
+        return Method(None if row.is_trained else self._named(row.enhancer, seed, ()), stage)
 
     def _named(self, name: str | None, seed: int, trail: tuple[str, ...]) -> Stage | None:
         if name in self.suite.parts and name not in trail[-1:]:  # a row may be called as its model is
@@ -63,6 +62,8 @@ class Trainer:
         if name in trail:
             raise UserError(f'The rows {" and ".join(trail)} need each other. Mend the suite.')
         row, trail = self.suite.parts[name], (*trail, name)
+        if row.config and row.model:
+            return Stage(row.model, config=row.config)
         if row.config:
             return self._train(name, row, seed, trail)
         return Stage(str(row.outputs), True, row.classes) if row.outputs else self._named(row.model, seed, trail)
@@ -71,7 +72,8 @@ class Trainer:
         enhancer, weights = (self._named(each, seed, trail) for each in (row.enhancer, row.weights))
         config_name = str(row.config)
         config = load_config(config_name, row.options)
-        overrides = self._fitted(config, {**self.overrides, **row.options, 'randomness.seed': seed})
+        overrides = {**self.overrides, **row.options, 'randomness.seed': seed}
+        overrides |= _without_pretraining(config.model) if self.from_scratch else {}
         settings = load_config(config_name, overrides).to_dict() | dict(data=None)
         imports = imports_of(settings)
         starts = [digest_named_files(settings), *(stage and stage.digest() for stage in (enhancer, weights))]
@@ -91,17 +93,8 @@ class Trainer:
                 self._failures[folder] = error
                 raise
             (folder / FINISHED).touch()
-        return Stage(str(folder / 'last.pth'), imports=imports)
-
-    def _fitted(self, config: Config, overrides: Mapping[str, Any]) -> dict[str, Any]:
-        """The overrides as this config takes them: with epochs as steps, if it counts those."""
-        fitted = {**overrides, **(_without_pretraining(config.model) if self.from_scratch else {})}
-        if 'max_iters' in config.train_cfg and (epochs := fitted.pop('train_cfg.max_epochs', None)):
-            batch_size = fitted.get('train_dataloader.batch_size') or config.train_dataloader.batch_size
-            fitted['train_cfg.max_iters'] = epochs * math.ceil(
-                len(self.data.index.splits.get('train', ())) / batch_size
-            )
-        return fitted
+        has_own_code = any(module.partition('.')[0] not in STACK for module in imports)
+        return Stage(str(folder / 'last.pth'), config=str(folder / 'config.py') if has_own_code else None)
 
     def _data_overrides(self, config: Config) -> dict[str, Any]:
         lists = write_split_lists(self.data.index, self.folder / 'splits' / self.data.digest)

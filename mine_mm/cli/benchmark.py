@@ -20,6 +20,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar='[NAME=]SOURCE',
         help="add or replace a row: a config, a model, or another program's outputs",
     )
+    parser.add_argument(
+        '--config', metavar='CONFIG', help='for the added checkpoints, if they have modules of your own'
+    )
     parser.add_argument('--rows', nargs='+', default=[], metavar='NAME', help='keep only these rows')
     parser.add_argument('--also', nargs='+', type=Path, default=[], metavar='PATH', help='score on all of these too')
     parser.add_argument('--seeds', type=options.positive, default=1, metavar='N', help='train each row N times')
@@ -39,7 +42,7 @@ def run(args: argparse.Namespace) -> int:
     added = {}
     for text in args.add:
         name, _, source = ('', '', text) if Path(text).exists() else text.partition('=')
-        added[name or text] = row_of(source or text)
+        added[name or text] = row_of(source or text, args.config)
     suite = load_suite(args.suite, added, args.rows)
     settings = options.overrides(args)
     data = {key.removeprefix('data.'): settings.pop(key) for key in list(settings) if key.startswith('data.')}

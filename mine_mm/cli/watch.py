@@ -14,6 +14,7 @@ SECONDS_BETWEEN_TABLES = 300  # where the output is a log, and no terminal
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument('model', metavar='MODEL', help="a detector; or a site's YAML file, which names the sources")
     parser.add_argument('sources', nargs='*', metavar='SOURCE', help='RTSP or HTTP URLs, USB cameras, or videos')
+    parser.add_argument('--config', metavar='CONFIG', help='for a checkpoint that has modules of your own')
     parser.add_argument('--out', type=Path, metavar='DIR', help='for events and snapshots (default: work_dirs/watch)')
     parser.add_argument('--webhook', metavar='URL', help='post each event there too')
     parser.add_argument('--rate', type=float, metavar='N', help='frames judged each second (default: 5)')
@@ -34,7 +35,10 @@ def _open(args: argparse.Namespace) -> Any:
         raise UserError(
             "Give a model and its sources, as `watch workers rtsp://HOST/PATH`, or a site's YAML file alone."
         )
+    if args.config and not args.sources:
+        raise UserError("--config goes with one model. In a site's file, name it under a camera's configs.")
     if args.sources:
+        flags['configs'] = args.config and {args.model: args.config}
         return Monitor(site_of_sources(args.model, args.sources, flags))
     return Monitor(read_site(Path(args.model).expanduser(), flags))
 

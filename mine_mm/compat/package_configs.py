@@ -5,6 +5,18 @@ from pathlib import Path
 from mine_mm.errors import UserError
 
 PREFIX = 'mine_mm::'
+# Release 0.1.0's documented names, which its users' commands and child configs hold.
+RENAMED = {
+    'yolov8_m_smoke_200e': 'yolov8_m_200e_entropy-fusion',
+    'yolov8-psa_m_smoke_200e': 'yolov8-psa_m_200e_entropy-fusion',
+    'yolov8-psa-uib_m_smoke_200e': 'yolov8-psa-uib_m_200e_entropy-fusion',
+    'yolov8-psa-hat_m_smoke_200e': 'yolov8-psa-hat_m_200e_entropy-fusion',
+    'yolov8-hpc_m_smoke_200e': 'yolov8-hpc_m_200e_entropy-fusion',
+    'yolov8_n_smoke_cpu': 'yolov8_n_40e_relative-motion',
+    'yolov8-hpc_n_smoke_cpu': 'yolov8-hpc_n_40e_relative-motion',
+    'yolov8_n_smoke-sum_cpu': 'yolov8_n_40e_entropy-fusion',
+    'yolov8_n_smoke-raw_cpu': 'yolov8_n_40e_single-frame',
+}
 
 
 def config_root() -> Path:
@@ -21,9 +33,12 @@ def repair() -> None:
     stock_path = Config._get_cfg_path
 
     def get_cfg_path(cfg_path: str, filename: str) -> tuple[str, str | None]:
-        if not cfg_path.startswith(PREFIX):
+        is_ours = cfg_path.startswith(PREFIX)
+        path = config_root() / cfg_path.removeprefix(PREFIX) if is_ours else Path(filename).parent / cfg_path
+        if path.stem in RENAMED and not path.is_file():
+            path = path.with_stem(RENAMED[path.stem])
+        elif not is_ours:
             return stock_path(cfg_path, filename)
-        path = config_root() / cfg_path.removeprefix(PREFIX)
         if not path.is_file():
             raise UserError(f'{filename}: its base {cfg_path} does not exist. Name a file under {config_root()}.')
         # No scope: our parts live in the toolboxes' registries, so `_scope_='mine_mm'` would find nothing.

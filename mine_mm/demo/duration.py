@@ -14,8 +14,8 @@ from mmengine.optim import build_optim_wrapper
 from mmengine.registry import MODELS, init_default_scope
 from mmengine.runner import Runner
 
-from mine_mm.engine.config_files import load_config
 from mine_mm.engine.console import console
+from mine_mm.engine.loading import load_config
 from mine_mm.engine.processes import keep_freed_memory
 from mine_mm.engine.resolve import resolve_for_training
 

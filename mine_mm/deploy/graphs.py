@@ -20,8 +20,7 @@ from mmengine.registry import DefaultScope
 
 from mine_mm.engine.checkpoint_model import CheckpointModel
 from mine_mm.engine.console import without_logged_warnings
-from mine_mm.engine.prefilter_settings import TYPES as PREFILTERS
-from mine_mm.engine.prefilter_settings import prefilter_steps
+from mine_mm.engine.step_settings import TYPES, prefilter_steps
 from mine_mm.errors import UserError
 from mine_mm.runtime.backends import GRAPH_FILES, Network
 
@@ -100,7 +99,9 @@ def write_configs(model: CheckpointModel, deploy: Config, folder: Path) -> None:
     _write_python(config.to_dict(), folder / 'config.py')
     _write_python(deploy.to_dict(), folder / 'deploy_config.py')
     if model.description.task != 'enhancement':
-        config.test_pipeline = [step for step in config.test_pipeline if step['type'] not in PREFILTERS]  # as the SDK
+        config.test_pipeline = [
+            step for step in config.test_pipeline if step['type'] not in TYPES.values()
+        ]  # as the SDK
         with DefaultScope.overwrite_default_scope(model.scope), without_logged_warnings():
             export2SDK(deploy, config, str(folder), pth='', device='cpu')
 

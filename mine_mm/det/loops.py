@@ -33,9 +33,12 @@ class ValLoopWithLoss(ValLoop):
             batch = model.data_preprocessor(data_batch, False)
             inputs, samples = batch['inputs'], batch['data_samples']
             with patch.object(model, 'extract_feat', return_value=model.extract_feat(inputs)):
-                losses = model.loss(inputs, [_in_input_pixels(sample) for sample in samples])
+                # DETRs make their denoising queries only in training. The layers inside stay as they are.
+                with patch.object(model, 'training', True):
+                    has_boxes = all('bboxes' in sample.get('gt_instances', ()) for sample in samples)
+                    losses = model.loss(inputs, [_in_input_pixels(sample) for sample in samples]) if has_boxes else {}
                 outputs = model.predict(inputs, samples)
-        for name, value in model.parse_losses(losses)[1].items():
+        for name, value in model.parse_losses(losses)[1].items() if losses else ():
             if 'loss_' in name:
                 self.val_loss.setdefault(name, HistoryBuffer()).update(float(value))
         self.evaluator.process(data_samples=outputs, data_batch=data_batch)

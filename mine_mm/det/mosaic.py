@@ -10,6 +10,8 @@ from mmdet.structures.bbox import HorizontalBoxes
 from mmengine.hooks import Hook
 from mmengine.runner import Runner
 
+from mine_mm.engine.datasets import layers_of
+
 MIN_SIDE = 2  # pixels
 MIN_VISIBLE_SHARE = 0.1
 QUADRANTS = ((1, 1), (0, 1), (1, 0), (0, 0))  # the corner, in shares of a tile, that touches the mosaic's centre
@@ -59,6 +61,10 @@ class MosaicAffine(BaseTransform):
         self.scale = scale
         self.shift = shift
         self.pad_value = pad_value
+
+    def get_indexes(self, dataset: Any) -> list[int]:
+        """The other tiles, as mmdet's `MultiImageMixDataset` asks for them."""
+        return np.random.randint(len(dataset), size=self.extra_samples).tolist()
 
     def transform(self, results: dict) -> dict:
         tiles = [results, *results.pop('mix_results', [])]
@@ -144,7 +150,8 @@ class CloseMosaicHook(Hook):
         if runner.epoch < runner.max_epochs - self.last_epochs:
             return
         loader = runner.train_dataloader
-        for step in loader.dataset.pipeline.transforms:
+        pipelines = [getattr(dataset, 'pipeline', ()) for dataset in layers_of(loader.dataset)]
+        for step in (step for pipeline in pipelines for step in getattr(pipeline, 'transforms', pipeline)):
             if isinstance(step, MosaicAffine) and step.extra_samples:
                 step.extra_samples = 0
                 loader._iterator = None  # persistent workers hold a copy of the pipeline, and must start anew

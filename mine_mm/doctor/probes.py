@@ -38,7 +38,7 @@ def _operators() -> str:
 
 
 def _inherited_config() -> str:
-    importlib.import_module('mine_mm.engine.config_files').load_config('fcos_r18_cpu', {})
+    importlib.import_module('mine_mm.engine.loading').load_config('fcos_r18_cpu', {})
     return 'loads'
 
 

@@ -19,15 +19,14 @@ from mine_mm.runtime.model import Model
 from mine_mm.runtime.named import enhancer_overrides
 from mine_mm.runtime.preprocessing import Preprocessing
 
+from .checkpoint_settings import adopt_trained, trained_with
 from .checkpoints import classes_of, open_checkpoint, stamp_of
-from .config_files import load_config
-from .enhancer_setting import adopt_enhancer
-from .fine_tuning import adopt_class_channels
-from .fusion_setting import adopt_fusion
-from .prefilter_settings import TYPES as PREFILTERS
+from .loading import load_config
 from .resolve import resolve_components
-from .stored_config import stored_config, test_pipeline_of
-from .toolboxes import TOOLBOXES, dicts_in, set_num_classes
+from .scaling import resize_steps
+from .step_settings import TYPES, setting_in
+from .stored_config import stored_config
+from .toolboxes import TOOLBOXES, dicts_in, kind, set_num_classes, test_pipeline_of
 from .weights import load_what_fits, weights_under
 
 
@@ -50,16 +49,14 @@ class CheckpointModel(Model):
         device: str | None = None,
     ) -> None:
         self.checkpoint = checkpoint = open_checkpoint(path)
-        trained_size = stamp_of(checkpoint).get('config', {}).get('resolved_with', {}).get('image_size')
-        self.config = load_config(config, {}, image_size=trained_size) if config else stored_config(checkpoint, path)
+        trained = trained_with(checkpoint)
+        self.config = load_config(config, {}, trained=trained) if config else stored_config(checkpoint, path)
         self.scope = self.config.get('default_scope')
         if self.scope not in TOOLBOXES or (self.scope == 'mmagic' and (enhancer or image_size)):
             raise UserError(f'{path} is not a detector or a segmentor. An enhancer takes no other, and any size.')
         overrides = enhancer_overrides(enhancer) if enhancer else {}
         self.config.merge_from_dict(overrides)
-        adopt_enhancer(self.config, checkpoint, overrides)
-        adopt_fusion(self.config, checkpoint, {})
-        adopt_class_channels(self.config, checkpoint)
+        adopt_trained(self.config, checkpoint, overrides)
         self.description = _describe(self.config, checkpoint, path)
         if self.scope != 'mmagic':
             resolve_components(self.config)
@@ -67,14 +64,14 @@ class CheckpointModel(Model):
         self.device = torch.device(device or get_device())
         self.network = self._build(path).to(self.device, memory_format=torch.channels_last).eval()
         steps = [] if self.scope == 'mmagic' else test_pipeline_of(self.config.to_dict())[1:]
-        self.use_steps([step for step in steps if step['type'] not in ('LoadAnnotations', *PREFILTERS)], image_size)
+        self.use_steps([step for step in steps if kind(step) not in ('LoadAnnotations', *TYPES.values())], image_size)
 
     def use_steps(self, steps: list[dict], image_size: int | None = None) -> None:
         """Set the transforms that follow loading and the prefilters."""
-        sizes = [(step, key) for step in steps for key in ('scale', 'size') if step.get(key)]
-        longest = max((max(np.ravel(step[key])) for step, key in sizes), default=1)
-        for step, key in sizes:
-            step[key] = tuple(round(side * (image_size or longest) / longest) for side in np.broadcast_to(step[key], 2))
+        for step in steps:  # export reads each as a pair
+            step.update({key: (step[key],) * 2 for key in ('scale', 'size') if isinstance(step.get(key), int)})
+        if image_size:
+            resize_steps(steps, image_size, like=steps)
         self.steps = steps
         with DefaultScope.overwrite_default_scope(self.scope):
             self.pipeline = Compose(steps)
@@ -117,13 +114,12 @@ class CheckpointModel(Model):
 
 
 def _describe(config: Config, checkpoint: dict, path: Path) -> Description:
-    fusion = Fusion.from_setting(config.get('fusion') or dict(method='none'))
-    clahe = config.get('clahe')
+    fusion = Fusion.from_setting(setting_in(config, 'fusion') or dict(method='none'))
     about = Description(
         TOOLBOXES[config.default_scope].task,
         fusion=None if fusion.method == 'none' else fusion,
-        classical=config.get('classical'),
-        clahe=dict(clahe) if clahe else None,
+        classical=setting_in(config, 'classical'),
+        clahe=setting_in(config, 'clahe'),
     )
     if about.task == 'enhancement':
         return about

@@ -1,6 +1,6 @@
 """The part of a data set that does not depend on the toolbox."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from mmengine.dataset import BaseDataset
@@ -9,6 +9,13 @@ from mine_mm.data.records import DataIndex
 from mine_mm.errors import UserError
 
 from .data_source import DataSource, read_source
+
+
+def layers_of(dataset: Any) -> Iterator[Any]:
+    """A data set and, if it is a wrapper such as `RepeatDataset`, all those inside it."""
+    yield dataset
+    for inner in getattr(dataset, 'datasets', [dataset.dataset] if hasattr(dataset, 'dataset') else []):
+        yield from layers_of(inner)
 
 
 class FolderDataset(BaseDataset):

@@ -15,7 +15,9 @@ from mine_mm.runtime import Detections, ExportedModel, Segmentation
 from mine_mm.runtime.description import Description
 
 from .checkpoints import stamp, stamp_of
-from .toolboxes import TOOLBOXES
+from .console import say
+from .step_settings import FUSION, setting_in
+from .toolboxes import TOOLBOXES, datasets_in, kind
 
 TRAINING_FILE = 'training.json'
 SEEN = ('trained_on', 'picked_on')
@@ -39,18 +41,24 @@ def as_checkpoint(folder: Path) -> dict:
         raise UserError(f'{folder / TRAINING_FILE} is damaged. Export the model again.') from None
     scope = next(scope for scope, toolbox in TOOLBOXES.items() if toolbox.task == about.task)
     config = dict(default_scope=scope, fusion=about.fusion and about.fusion.to_setting(), contact=about.contact)
+    config.update(classical=about.classical, clahe=about.clahe)
     dataset_meta = dict(classes=about.classes, aliases=aliases, contact=about.contact)
     return dict(meta=dict(mine_mm=stamp(config=config, threshold=about.threshold, **seen), dataset_meta=dataset_meta))
 
 
 def use_exported_model(config: Config, folder: Path, image_size: int | None) -> None:
     """Swap the model for the folder's, which does its own preprocessing, and drop the hooks that expect weights."""
+    about = Description.read(folder)
+    for key in ('classical', 'clahe'):
+        if (named := setting_in(config, key)) != getattr(about, key):
+            raise UserError(f'{folder} runs with {key} = {getattr(about, key)}, not {named}. Use its config.py.')
+    if file := (config.model.get('enhancer') or {}).get('checkpoint'):
+        say(f'{folder} runs as it is, with no enhancer from {file}.')
     config.update(dict(load_from=None, custom_hooks=[], data_preprocessor=None))
     config.model = dict(type='ExportedHost', folder=str(folder), image_size=image_size, _scope_='mmengine')
-    dataset = config.test_dataloader.dataset
-    dataset.pipeline = [step for step in dataset.pipeline if step['type'].split('.')[-1].startswith(('Load', 'Pack'))]
-    if 'meta_keys' in dataset.pipeline[-1]:
-        dataset.pipeline[-1] = dict(type=dataset.pipeline[-1]['type'])
+    for dataset in datasets_in(config, 'test'):
+        *steps, pack = [step for step in dataset.pipeline if kind(step).startswith(('Load', 'Pack', FUSION))]
+        dataset.pipeline = [*steps, {key: value for key, value in pack.items() if key != 'meta_keys'}]
 
 
 @MODELS.register_module()

@@ -1,44 +1,16 @@
-"""What a training takes over from the checkpoint that it starts from."""
+"""Keeping what a checkpoint knows of each class when a training starts from it."""
 
 import re
 from collections.abc import Mapping, Sequence
 
-from mmengine.config import Config
 from torch import Tensor, nn
 
-from .checkpoints import classes_of, open_checkpoint, stamp_of
-from .toolboxes import dicts_in
+from .checkpoints import classes_of
 
 # The layers that have rows for each class: ours, mmdet's dense heads' and RoI heads', and mmsegmentation's.
 _CLASS_LAYER = re.compile(
     r'\.(class_branches\.\d+\.\d+|cls_convs\.\d+\.\d+|(conv|retina|rtm|gfl|atss|fc)_cls(\.\d+)?|fc_reg|conv_seg)\.(weight|bias)$'
 )
-NARROWEST_CLASS_BRANCH = 64  # YOLOv8's, in channels. With more classes than that it is as wide as their number.
-
-
-def starting_checkpoint(config: Config) -> dict:
-    """The local file that `load_from` names, or an empty checkpoint."""
-    start = config.get('load_from')
-    return open_checkpoint(start) if start and '://' not in start else dict(state_dict={})
-
-
-def adopt_class_channels(config: Config, checkpoint: Mapping) -> None:
-    """Keep YOLOv8's class branch as wide as COCO's 80 classes made it, or none of its weights would fit."""
-    head = config.model.get('bbox_head')
-    if isinstance(head, dict) and head.get('type') == 'YOLOv8Head':
-        trained = stamp_of(checkpoint).get('config', {}).get('model', {}).get('bbox_head') or {}
-        width = int(trained.get('class_channels') or min(len(classes_of(checkpoint)), 100))
-        if width > NARROWEST_CLASS_BRANCH:
-            head.setdefault('class_channels', width)
-
-
-def adopt_threshold(config: Config, checkpoint: Mapping) -> None:
-    """The start's threshold holds until a validation split is large enough to pick another."""
-    if (threshold := stamp_of(checkpoint).get('threshold')) is not None:
-        config.default_hooks['checkpoint']['threshold'] = threshold
-        for metric in dicts_in(config.get('val_evaluator')):
-            if metric.get('type') == 'DetectionMetric':
-                metric['fallback_threshold'] = threshold
 
 
 def with_classes(checkpoint: Mapping, model: nn.Module, classes: Sequence[str]) -> dict[str, Tensor]:

@@ -12,9 +12,9 @@ from mmengine.runner import Runner
 from mine_mm.data.records import DataIndex
 from mine_mm.errors import UserError
 
+from .checkpoint_settings import starting_checkpoint
 from .checkpoints import classes_of, open_checkpoint, stamp_of
 from .console import say
-from .fine_tuning import starting_checkpoint
 from .toolboxes import dicts_in
 
 FIXED_FOR_A_RUN = (
@@ -82,7 +82,7 @@ def check_resumable(config: Config, path: Path) -> None:
     earlier = stamp_of(checkpoint).get('config')
     for key in FIXED_FOR_A_RUN if earlier else ():
         was, wanted = _at(earlier, key), _at(config.to_dict(), key)
-        if was != wanted:
+        if (was or None) != (wanted or None):
             raise UserError(
                 f'{path} was trained with {key} = {was}, not {wanted}. Repeat the flags of that run, or name its '
                 'config.py as the config. To start a new schedule from its weights, use --weights.'

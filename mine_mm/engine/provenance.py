@@ -7,7 +7,7 @@ from typing import Any
 
 import torch
 
-from .datasets import FolderDataset
+from .datasets import FolderDataset, layers_of
 
 BYTES_HASHED = 4096
 
@@ -23,8 +23,9 @@ def fingerprint(image: str | Path) -> int:
 
 def fingerprints_of(dataset: Any) -> torch.Tensor:
     """Those of a data set's images. Other toolboxes' data sets, whose images need not be files, give none."""
-    count = len(dataset) if isinstance(dataset, FolderDataset) else 0
-    return torch.tensor([fingerprint(dataset.get_data_info(i)['img_path']) for i in range(count)], dtype=torch.int64)
+    ours = [each for each in layers_of(dataset) if isinstance(each, FolderDataset)]
+    images = [each.get_data_info(i)['img_path'] for each in ours for i in range(len(each))]
+    return torch.tensor(list(map(fingerprint, images)), dtype=torch.int64)
 
 
 def among(images: Iterable[Path], fingerprints: torch.Tensor | None) -> list[bool]:

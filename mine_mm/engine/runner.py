@@ -48,6 +48,8 @@ class MineRunner(Runner):
         return logger
 
     def wrap_model(self, model_wrapper_cfg: Any, model: Any) -> Any:
+        if self._resume and hasattr(model, 'enhancer_checkpoint'):
+            model.enhancer_checkpoint = None  # its weights are in the checkpoint, and stage one's file may be gone
         if self.distributed and not torch.cuda.is_available():
             model = sync_on_cpu(convert_sync_batchnorm(model) if self.cfg.get('sync_bn') else model)
             with patch.object(self, 'cfg', Config()):  # or `sync_bn` would turn the layers back

@@ -14,23 +14,11 @@ from .checkpoints import classes_of, stamp_of
 from .console import say
 from .provenance import among
 from .resolve import bind_loop, index_data, record_split, source_of
-from .toolboxes import dicts_in, set_num_classes, toolbox_of
-
-
-def check_own_classes(config: Config, learnt: tuple[str, ...]) -> None:
-    """A data set that the config spells out is matched by position, so its classes must be the checkpoint's."""
-    for part in dicts_in(config.test_dataloader):
-        if named := tuple((part.get('metainfo') or {}).get('classes', ())):
-            if learnt and named != learnt:
-                raise UserError(
-                    f'The checkpoint learnt {list(learnt)}, and metainfo has {list(named)}. Make them agree.'
-                )
-            set_num_classes(config, len(named))
 
 
 def bind_test_data(config: Config, checkpoint: dict, folder: Path) -> None:
     facts, learnt = stamp_of(checkpoint), classes_of(checkpoint)
-    given = config.data.get('classes')
+    given = (config.get('data') or {}).get('classes')
     source = source_of(config)
     if given and learnt and set(source.classes or ()) | {BACKGROUND} != {*learnt, BACKGROUND}:
         raise UserError(f'The checkpoint learnt {list(learnt)}, and the classes named are {given}. Leave those out.')
@@ -56,11 +44,6 @@ def bind_test_data(config: Config, checkpoint: dict, folder: Path) -> None:
         source = record_split(config, source, index, folder / 'tested')
     _tell_what_was_seen(index, split, facts)
     bind_loop(config, source, index, 'test', split, learnt or index.classes)
-    for metric in dicts_in(config.test_evaluator):
-        if metric.get('type') == toolbox_of(config).metric:
-            metric['out_dir'] = str(folder)
-            if facts.get('threshold') is not None:
-                metric.setdefault('threshold', facts['threshold'])
 
 
 def _with_learnt_names(index: DataIndex, checkpoint: dict) -> DataIndex:

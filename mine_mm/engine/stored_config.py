@@ -17,18 +17,15 @@ from mine_mm.enhancers import ENHANCERS
 from mine_mm.errors import UserError
 
 from .checkpoints import stamp_of
-from .config_files import load_config
-from .toolboxes import TOOLBOXES, dicts_in, set_num_classes
+from .loading import load_config
+from .migrations import migrate
+from .step_settings import TYPES
+from .toolboxes import TOOLBOXES, set_num_classes, test_pipeline_of
 
 FRAMES = {'mmdet': 'yolov8_n_cpu', 'mmseg': 'deeplabv3plus_r18_cpu', 'mmagic': 'pfvnet-fast_cpu'}
 UNUSED_KEYS = ('init_cfg', 'pretrained', 'checkpoint', 'backend_args', 'file_client_args')
 OPERATORS = ('nms', 'soft_nms', 'RoIAlign', 'RoIPool')  # named as types, and in no registry
 _WORD = re.compile(r'[A-Za-z0-9_]*')
-
-
-def test_pipeline_of(settings: dict) -> list[dict]:
-    loaders = [part['pipeline'] for part in dicts_in(settings.get('test_dataloader')) if part.get('pipeline')]
-    return loaders[0] if loaders else settings.get('test_pipeline') or []
 
 
 def stored_config(checkpoint: dict, path: Path) -> Config:
@@ -48,7 +45,12 @@ def stored_config(checkpoint: dict, path: Path) -> Config:
             return config
         known = _registered(scope)
         config.model = _plain(stored['model'], known, scope)
-        config.test_pipeline = _plain(test_pipeline_of(stored), known, scope)
+        migrate(config.model)
+        steps = _plain(test_pipeline_of(stored), known, scope)
+        config.test_pipeline = [
+            dict(type='LoadImageFromFile'),
+            *(s for s in steps[1:] if s['type'] not in TYPES.values()),
+        ]
     except (ValueError, KeyError, TypeError, RecursionError) as error:
         raise UserError(
             f"{path} describes its model with {error}, which is not taken on a checkpoint's word. "

@@ -12,19 +12,18 @@ from mmengine.evaluator import DumpResults
 from mine_mm.data.output_folders import holding
 from mine_mm.errors import UserError
 
+from .checkpoint_settings import adopt_trained, trained_with
 from .checkpoints import classes_of, open_checkpoint, stamp_of
-from .config_files import load_config
 from .console import say
-from .enhancer_setting import adopt_enhancer
 from .exported import as_checkpoint, use_exported_model
-from .fine_tuning import adopt_class_channels
-from .fusion_setting import adopt_fusion
+from .loading import load_config
 from .processes import from_main_process, joined
 from .resolve import names_data, resolve_components, source_of
 from .result_files import drop_degraded_report, free_folder, result_files
 from .runner import running
-from .scored_data import bind_test_data, check_own_classes
-from .toolboxes import toolbox_of
+from .scored_data import bind_test_data
+from .stock_datasets import fit_stock_datasets
+from .toolboxes import TOOLBOXES, dicts_in, kind, toolbox_of
 from .tta import with_test_time_augmentation
 from .work_dirs import keep_out_of_data
 
@@ -54,8 +53,8 @@ def test(
         overrides = {key: value for key, value in overrides.items() if key != 'image_size'}
     if out and out.suffix not in ('.pkl', '.pickle'):
         raise UserError(f'--out takes a .pkl file, and {out} is not one.')
-    trained = stamp_of(checkpoint).get('config', {})
-    config = load_config(config_name, overrides, image_size=trained.get('resolved_with', {}).get('image_size'))
+    trained = trained_with(checkpoint)
+    config = load_config(config_name, overrides, trained=trained)
     if (scope := trained.get('default_scope')) not in (None, config.get('default_scope')):
         raise UserError(
             f"The weights in {checkpoint_path} are an {scope} model's and do not fit {config.filename}. "
@@ -81,15 +80,12 @@ def test(
         if names_data(config):
             bind_test_data(config, checkpoint, folder)
         else:
-            if config.get('fusion'):
-                raise UserError('The model takes fused frames, from the sequences that --data finds. Add --data PATH.')
-            check_own_classes(config, classes_of(checkpoint))
+            fit_stock_datasets(config, classes_of(checkpoint))
+        _report_to(config, folder, stamp_of(checkpoint).get('threshold'))
         return config.to_dict()
 
     with joined(config, launcher), ExitStack() as stack:
-        adopt_enhancer(config, checkpoint, overrides)
-        adopt_fusion(config, checkpoint, overrides)
-        adopt_class_channels(config, checkpoint)
+        adopt_trained(config, checkpoint, overrides)
         resolve_components(config)
         config = Config(from_main_process(prepare), filename=config.filename)
         config.update(dict(work_dir=str(folder), load_from=str(checkpoint_path)))
@@ -111,9 +107,17 @@ def test(
     return metrics
 
 
+def _report_to(config: Config, folder: Path, threshold: float | None) -> None:
+    for metric in dicts_in(config.get('test_evaluator')):
+        if any(kind(metric) == toolbox.metric for toolbox in TOOLBOXES.values()):
+            metric['out_dir'] = str(folder)
+            if threshold is not None:
+                metric.setdefault('threshold', threshold)
+
+
 def _ask_for_pictures(config: Config, threshold: float | None, folder: Path | None, wait_time: float | None) -> None:
     out_dir = folder and str(folder)
-    if names_data(config):
+    if 'data' in config:
         hook = dict(type=toolbox_of(config).pictures_hook, out_dir=out_dir, wait_time=wait_time)
         config.default_hooks['pictures'] = hook | ({} if threshold is None else dict(threshold=threshold))
     elif out_dir or wait_time is not None:  # the toolbox's own hook draws its own data sets

@@ -13,6 +13,7 @@ from mine_mm.data.segmentation import read_segmentation_data
 from mine_mm.errors import UserError
 from mine_mm.imaging.draw import class_colour
 
+LOOPS = ('train', 'val', 'test')
 NEED_REFERENCES = ('ReferenceEnhancer', 'MatchedExposureEnhancer')
 
 
@@ -24,6 +25,32 @@ def dicts_in(value: Any) -> Iterator[dict]:
         yield from dicts_in(item)
 
 
+def kind(part: Any) -> str:
+    """A setting's type, without its scope."""
+    return str(part.get('type')).rpartition('.')[2]
+
+
+def datasets_in(settings: Any, loop: str) -> list[Any]:
+    """A loop's data sets, from inside any wrappers such as `RepeatDataset`."""
+
+    def inside(part: Any) -> list:
+        inner = part.get('datasets') or ([part['dataset']] if part.get('dataset') else [])
+        return [dataset for each in inner for dataset in inside(each)] if inner else [part]
+
+    loader = settings.get(f'{loop}_dataloader')
+    return inside(loader['dataset']) if loader and loader.get('dataset') else []
+
+
+def is_ours(dataset: Any) -> bool:
+    """Whether a data set's setting is for one that reads what `--data` names."""
+    return any(kind(dataset) == toolbox.dataset for toolbox in TOOLBOXES.values())
+
+
+def test_pipeline_of(settings: Any) -> list[dict]:
+    named = (dataset['pipeline'] for dataset in datasets_in(settings, 'test') if dataset.get('pipeline'))
+    return next(named, settings.get('test_pipeline') or [])
+
+
 def set_num_classes(config: Config, count: int) -> None:
     for part in dicts_in(config.model):
         if 'num_classes' in part:
@@ -31,8 +58,12 @@ def set_num_classes(config: Config, count: int) -> None:
 
 
 def _finish_detection(config: Config, index: DataIndex, split: str, loop: str) -> None:
-    if loop == 'val' and config.val_cfg.get('type', 'ValLoop') == 'ValLoop':
-        config.val_cfg.type = 'ValLoopWithLoss'
+    """Without a file of its own, `CocoMetric` takes the true boxes from each sample's `instances`."""
+    if 'CocoMetric' in map(kind, dicts_in(config.get(f'{loop}_evaluator'))):
+        for step in dicts_in([config[f'{loop}_dataloader'], config.get('tta_pipeline')]):
+            if kind(step) == 'PackDetInputs':
+                named = step.get('meta_keys', ('img_id', 'img_path', 'ori_shape', 'img_shape', 'scale_factor'))
+                step['meta_keys'] = tuple(dict.fromkeys([*named, 'instances']))
 
 
 def loading_references(pipeline: Sequence[dict]) -> list[dict]:
@@ -52,12 +83,13 @@ def _finish_enhancement(config: Config, index: DataIndex, split: str, loop: str)
     if loop == 'train':
         return
     # mmagic's loops take only its own evaluator, and its timer and log processor only those loops.
-    config[f'{loop}_cfg'] = dict(type=f'{loop.title()}Loop')
-    config.default_hooks['timer'] = dict(type='mmengine.IterTimerHook')
-    config.setdefault('log_processor', {})['type'] = 'mmengine.LogProcessor'
-    dataset = config[f'{loop}_dataloader'].dataset
-    without = [step for step in dataset.pipeline if step.get('key') != 'gt']
-    dataset.pipeline = loading_references(dataset.pipeline) if has_references else without
+    if kind(next(dicts_in(config.get(f'{loop}_evaluator')))) != 'Evaluator':
+        config[f'{loop}_cfg'] = dict(type=f'{loop.title()}Loop')
+        config.default_hooks['timer'] = dict(type='mmengine.IterTimerHook')
+        config.setdefault('log_processor', {})['type'] = 'mmengine.LogProcessor'
+    for dataset in datasets_in(config, loop):
+        without = [step for step in dataset.pipeline if step.get('key') != 'gt']
+        dataset.pipeline = loading_references(dataset.pipeline) if has_references else without
 
 
 def _finish_segmentation(config: Config, index: DataIndex, split: str, loop: str) -> None:

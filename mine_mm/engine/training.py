@@ -9,13 +9,11 @@ from mmengine.config import Config
 
 from mine_mm.errors import UserError
 
+from .checkpoint_settings import adopt_trained, trained_with
 from .checkpoints import open_checkpoint, stamp_of
-from .config_files import load_config
 from .console import say
 from .data_source import absolute_paths
-from .enhancer_setting import adopt_enhancer_settings
-from .fine_tuning import adopt_class_channels
-from .prefilter_settings import adopt_prefilters
+from .loading import load_config
 from .preflight import check_resumable, check_starting_weights
 from .processes import from_main_process, joined
 from .resolve import names_data, recorded_lists, resolve_components, resolve_for_training, source_of, write_config
@@ -39,10 +37,10 @@ def train(
     if amp:
         config.optim_wrapper.update(type='AmpOptimWrapper', loss_scale='dynamic')
     named = work_dir or config.get('work_dir')
-    folder = Path(named or Path('work_dirs', Path(config.filename).stem)).absolute()
+    folder = Path(named or Path('work_dirs', Path(config_name).name.removesuffix('.py'))).absolute()
     if resume and not named:
         folder = latest_run(folder) if resume == 'auto' else Path(resume).absolute().parent
-    if names_data(config) and not (named or resume):
+    if names_data(config, ['train']) and not (named or resume):
         for part in source_of(config).parts:
             keep_out_of_data(folder, Path(part.root))
     checkpoint = (folder / 'last.pth' if resume == 'auto' else Path(resume).absolute()) if resume else None
@@ -55,15 +53,13 @@ def train(
         claimed = stack.enter_context(claim_work_dir(folder, may_renumber=not (named or resume), resuming=own_run))
         if own_run and checkpoint and not stamp_of(open_checkpoint(checkpoint)):  # another program's run
             run_files(claimed, ['curves.png']).check()
-        start = config.get('load_from')
         if checkpoint:
             _continue_from(config, checkpoint)
-        resolve_for_training(config, claimed / 'splits')
+        resolve_for_training(config, claimed / 'splits', resuming=bool(checkpoint))
         if checkpoint:
             check_resumable(config, checkpoint)
         else:
             check_starting_weights(config)
-        config.load_from = start
         recorded = run_files(claimed, ['config.py'])
         if own_run and recorded.foreign():
             say(f'{claimed / "config.py"} stays as it is. The checkpoints record the settings of this run.')
@@ -92,15 +88,11 @@ def _continue_from(config: Config, path: Path) -> None:
     checkpoint = open_checkpoint(path)
     if 'optimizer' not in checkpoint:
         raise UserError(f'{path} holds no optimiser state. Resume from last.pth, or start from it with --weights.')
-    if config.model.get('enhancer'):
-        config.model.enhancer.checkpoint = None  # its weights are in the checkpoint, and stage one's file may be gone
-        adopt_enhancer_settings(config, checkpoint)
-    earlier = stamp_of(checkpoint).get('config', {})
-    adopt_prefilters(config, checkpoint, config)
-    adopt_class_channels(config, checkpoint)
-    config.load_from = str(path)  # the run's first weights may be gone
-    if names_data(config) and 'data' in earlier:
-        given = source_of(config).to_setting() if config.data.get('root') else dict(config.data)
+    adopt_trained(config, checkpoint, resuming=True)
+    earlier = trained_with(checkpoint)
+    if names_data(config) and (earlier.get('data') or {}).get('root'):
+        given = dict(config.get('data') or {})
+        given = source_of(config).to_setting() if given.get('root') else given
         roots = absolute_paths(given.get('root') or earlier['data']['root'])
         moved = roots != absolute_paths(earlier['data']['root'])
         lists = {  # where the run's own lists lie now

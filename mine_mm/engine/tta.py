@@ -4,11 +4,14 @@ from mmengine.config import Config
 
 from mine_mm.errors import UserError
 
+from .toolboxes import datasets_in
+
 
 def with_test_time_augmentation(config: Config) -> Config:
     """Use the config's `tta_model` and `tta_pipeline`, as mmdet does."""
     if not (config.get('tta_model') and config.get('tta_pipeline')):
         raise UserError(f'--tta needs tta_model and tta_pipeline, and {config.filename} lacks them. Set both.')
     config.model = dict(**config.tta_model, module=config.model)
-    config.test_dataloader.dataset.pipeline = config.tta_pipeline
+    for dataset in datasets_in(config, 'test'):
+        dataset.pipeline = config.tta_pipeline
     return config

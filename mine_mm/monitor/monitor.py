@@ -24,7 +24,8 @@ class Monitor:
 
     def __init__(self, site: Site) -> None:
         names = dict.fromkeys(name for camera in site.cameras for name in camera.models)
-        models = {name: SharedModel(name, open_model(name)) for name in names}
+        configs = {name: config for camera in site.cameras for name, config in camera.configs.items()}
+        models = {name: SharedModel(name, open_model(name, config=configs.get(name))) for name in names}
         self.site = site
         self.log = EventLog(site.out, site.snapshot_megabytes)
         logins: dict[object, Login] = defaultdict(Login)

@@ -40,6 +40,7 @@ class Camera:
     name: str
     source: Source
     models: Sequence[str]
+    configs: Mapping[str, str] = dataclasses.field(default_factory=dict)
     rules: Sequence[str] | None = None
     zones: Mapping[str, np.ndarray] = dataclasses.field(default_factory=dict)
     ignore: Sequence[np.ndarray] = ()
@@ -124,6 +125,11 @@ def _camera(name: str, settings: Any, folder: Path) -> Camera:
     is_url = any(re.search(r'://|:.*@', model) and not (folder / model).exists() for model in models)
     _expect(not is_url, f'The model of {where}', 'a name or a path, and not a URL')
     settings['models'] = [model if model in SHIPPED else str(folder / Path(model).expanduser()) for model in models]
+    configs, paths = settings.get('configs', {}), dict(zip(models, settings['models'], strict=True))
+    is_right = isinstance(configs, dict) and all(key in paths and isinstance(configs[key], str) for key in configs)
+    _expect(is_right, f'configs of {where}', "some of its models, each with a config's file")
+    files = {paths[model]: (str(name), folder / Path(name).expanduser()) for model, name in configs.items()}
+    settings['configs'] = {model: str(file) if file.is_file() else name for model, (name, file) in files.items()}
     if 'rules' in settings:
         settings['rules'] = _names(settings['rules'], f'rules of {where}')
         _expect(set(settings['rules']) <= set(RULES), f'rules of {where}', f'among {", ".join(RULES)}')

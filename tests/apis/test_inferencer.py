@@ -8,7 +8,7 @@ import torch
 from mine_mm.apis import Detections, Enhancement, Inferencer, Segmentation
 from mine_mm.data.images import read_image, write_image
 from mine_mm.engine.checkpoints import open_checkpoint
-from mine_mm.engine.config_files import load_config
+from mine_mm.engine.loading import load_config
 from mine_mm.engine.testing import test as run_test
 from mine_mm.errors import UserError
 
@@ -39,7 +39,7 @@ def test_a_path_its_array_a_list_a_folder_and_a_video_agree(checkpoints, photo, 
 def test_detections_are_a_tests_in_source_pixels(checkpoints, scenes, sequences, tmp_path, name):
     config, data, images = {
         'workers': ('lienet_yolov8-hfe_n_cpu', scenes, scenes / 'images/test'),
-        'smoke': ('yolov8-hpc_n_smoke_cpu', sequences, sequences / 'val'),
+        'smoke': ('yolov8-hpc_n_40e_relative-motion', sequences, sequences / 'val'),
     }[name]
     run_test(config, checkpoints[name], {'data.root': str(data)}, work_dir=tmp_path, out=tmp_path / 'found.pkl')
     results = Inferencer(checkpoints[name], score_thr=0, exact=True)(images)

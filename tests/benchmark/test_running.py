@@ -11,7 +11,7 @@ import pytest
 from mine_mm.benchmark.suite import Row, load_suite, packaged_suites
 from mine_mm.benchmark.worker import Worker
 from mine_mm.data.images import read_image, write_image
-from mine_mm.engine.config_files import load_config
+from mine_mm.engine.loading import load_config
 from mine_mm.engine.testing import test as run_test
 from mine_mm.errors import UserError
 
@@ -80,7 +80,7 @@ def test_a_suite_trains_reuses_notices_changes_and_goes_past_a_failure(
 def test_a_row_scores_as_its_test_does(in_process, mine_mm, checkpoints, scenes, sequences, faces, tmp_path, name):
     config, data, metric, step = dict(
         workers=('lienet_yolov8-hfe_n_cpu', scenes, 'mAP50', dict(type='LowLightSynthesis')),
-        smoke=('yolov8-hpc_n_smoke_cpu', sequences, 'mAP50', None),
+        smoke=('yolov8-hpc_n_40e_relative-motion', sequences, 'mAP50', None),
         coal=('deeplabv3plus_r18_cpu', faces, 'mIoU', dict(type='DustMistSynthesis')),
         enhancer=('pfvnet-fast_dust_cpu', faces, 'PSNR', dict(type='DustMistSynthesis')),
     )[name]

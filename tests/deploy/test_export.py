@@ -95,7 +95,7 @@ def test_the_runtimes_preprocessing_is_the_toolboxs(checkpoints, name):
     ('key', 'config'),
     [
         ('workers', 'lienet_yolov8-hfe_n_cpu'),
-        ('smoke, dynamic', 'yolov8-hpc_n_smoke_cpu'),
+        ('smoke, dynamic', 'yolov8-hpc_n_40e_relative-motion'),
         ('coal', 'deeplabv3plus_r18_cpu'),
         ('enhancer', 'pfvnet-fast_dust_cpu'),
     ],

@@ -3,7 +3,8 @@ import torch
 
 from mine_mm.apis import Inferencer
 from mine_mm.engine.checkpoints import open_checkpoint
-from mine_mm.engine.config_files import load_config, packaged_configs
+from mine_mm.engine.config_files import packaged_configs
+from mine_mm.engine.loading import load_config
 from mine_mm.engine.toolboxes import dicts_in
 from mine_mm.engine.weights import weights_under
 

@@ -73,7 +73,7 @@ def test_a_backbone_gives_the_maps_asked_for_and_keeps_frozen_stages_as_they_are
             assert value.equal(before[key]) == bool(is_frozen), key
 
 
-@pytest.mark.parametrize('config', ['yolov8-hpc_n_smoke_cpu', 'yolov8-swift_t_cpu'])
+@pytest.mark.parametrize('config', ['yolov8-hpc_n_40e_relative-motion', 'yolov8-swift_t_cpu'])
 def test_norm_and_activation_reach_every_layer(build_model, config):
     layers = dict(norm_cfg=dict(type='GN', num_groups=2), act_cfg=dict(type='ReLU'))
     model = build_model(config, **{f'model.{part}': layers for part in ('backbone', 'neck', 'bbox_head')})

@@ -8,7 +8,7 @@ import mine_mm.det  # noqa: F401
 from mmdet.registry import DATASETS
 from mmengine.registry import DefaultScope
 
-from mine_mm.engine.config_files import load_config
+from mine_mm.engine.loading import load_config
 
 
 def build(root, split, pipeline, classes=('cat', 'dog'), **settings):

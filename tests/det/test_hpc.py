@@ -68,7 +68,7 @@ def test_the_inverted_bottleneck_has_its_parts_and_its_residual(start, middle):
 @pytest.mark.parametrize('size', [(64, 64), (96, 224)])
 def test_every_parameter_of_the_detector_gets_a_gradient(build_model, make_samples, size):
     torch.manual_seed(0)
-    model = build_model('yolov8-hpc_n_smoke_cpu')
+    model = build_model('yolov8-hpc_n_40e_relative-motion')
     outputs = model(torch.rand(2, 3, *size))
     sum((level * torch.randn_like(level)).sum() for levels in outputs for level in levels).backward()
     assert [
@@ -89,6 +89,6 @@ def test_every_parameter_of_the_detector_gets_a_gradient(build_model, make_sampl
     ],
 )
 def test_the_rows_of_table_2(build_model, name, parts):
-    kinds = [type(module) for module in build_model(f'{name}_m_smoke_200e').modules()]
+    kinds = [type(module) for module in build_model(f'{name}_m_200e_entropy-fusion').modules()]
     assert set(kinds) & {PSA, C2f_UIB, HATHead} == parts
     assert (kinds.count(PSA), kinds.count(C2f_UIB)) == (PSA in parts, 8 * (C2f_UIB in parts))

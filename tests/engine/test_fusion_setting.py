@@ -7,7 +7,7 @@ from mmengine.registry import DATASETS, init_default_scope
 
 from mine_mm.data.images import read_image
 from mine_mm.engine.checkpoints import open_checkpoint, stamp_of
-from mine_mm.engine.config_files import load_config
+from mine_mm.engine.loading import load_config
 from mine_mm.engine.resolve import resolve_for_training
 from mine_mm.imaging.fusion import Fusion
 
@@ -30,7 +30,7 @@ def datasets(name, data, tmp_path, **overrides):
 
 
 def test_both_pipelines_load_what_a_stream_gives(sequences, tmp_path):
-    config, train, val = datasets('yolov8_n_smoke-sum_cpu', sequences, tmp_path, **{'fusion.spacing': 2})
+    config, train, val = datasets('yolov8_n_40e_entropy-fusion', sequences, tmp_path, **{'fusion.spacing': 2})
     assert (config.fusion.seconds, config.test_pipeline[0].type) == (1.0, 'LoadImageFromFile')
     for dataset in (train, val):
         files = sorted((sequences / dataset.split / 'camera_000').glob('*.jpg'))
@@ -39,7 +39,7 @@ def test_both_pipelines_load_what_a_stream_gives(sequences, tmp_path):
             np.testing.assert_array_equal(loaded['img'], expected)
 
 
-@pytest.mark.parametrize('name', ['yolov8_n_smoke_cpu', 'yolov8_n_cpu'])
+@pytest.mark.parametrize('name', ['yolov8_n_40e_relative-motion', 'yolov8_n_cpu'])
 def test_fused_frames_are_not_fused_again_and_the_model_records_how_they_were(fused, tmp_path, name):
     config, train, _ = datasets(name, fused, tmp_path)
     assert Fusion.from_setting(config.fusion) == Fusion('relative_motion', seconds=0.5, noise_floor=2)
@@ -54,7 +54,7 @@ def test_a_test_fuses_as_the_checkpoint_was_trained(mine_mm, smoke_run, sequence
         out = tmp_path / f'{len(found)}'
         words = ['--data', data, '--work-dir', out, '--out', out / 'found.pkl', *flags]
         options = ['--cfg-options', 'model.test_cfg.score_thr=0']
-        assert mine_mm('test', 'yolov8-hpc_n_smoke_cpu', smoke_run / 'last.pth', *words, *options) == 0
+        assert mine_mm('test', 'yolov8-hpc_n_40e_relative-motion', smoke_run / 'last.pth', *words, *options) == 0
         found.append(
             [row['pred_instances']['scores'].tolist() for row in np.load(out / 'found.pkl', allow_pickle=True)]
         )
@@ -77,5 +77,5 @@ def test_frames_fused_another_way_are_refused(mine_mm, smoke_run, fused, tmp_pat
 
 
 def test_stills_are_refused(mine_mm, scenes, tmp_path, capsys):
-    assert mine_mm('train', 'yolov8_n_smoke_cpu', '--data', scenes, '--work-dir', tmp_path) == 1
+    assert mine_mm('train', 'yolov8_n_40e_relative-motion', '--data', scenes, '--work-dir', tmp_path) == 1
     assert 'unrelated stills' in capsys.readouterr().err

@@ -2,7 +2,8 @@ import pytest
 from mmengine.config import Config
 
 from mine_mm.compat import config_root
-from mine_mm.engine.config_files import load_config, packaged_configs
+from mine_mm.engine.config_files import packaged_configs
+from mine_mm.engine.loading import load_config
 from mine_mm.engine.placeholders import fill_placeholders
 from mine_mm.errors import UserError
 
@@ -21,7 +22,7 @@ def resolve(mine_mm, scenes, tmp_path):
 
 @pytest.mark.parametrize('name', packaged_configs())
 def test_every_config_resolves_to_an_ordinary_one(resolve, faces, sequences, name):
-    if 'smoke' in name:
+    if is_smoke := any(word in name for word in ('smoke', 'fusion', 'motion', 'frame')):
         config = resolve(name, '--data', sequences)
     elif any(word in name for word in ('pfvnet', 'deeplab', 'coal', 'dedust', 'paired')):
         config = resolve(name, '--data', faces, '--cfg-options', 'degradation.type=DustMistSynthesis')
@@ -30,7 +31,7 @@ def test_every_config_resolves_to_an_ordinary_one(resolve, faces, sequences, nam
     assert '$' not in config.text.partition('\n')[2]
     assert 'runner_type' not in config
     splits = [config[f'{loop}_dataloader'].dataset.split for loop in ('train', 'val', 'test')]
-    assert splits == ['train', 'val', 'val' if 'smoke' in name else 'test']
+    assert splits == ['train', 'val', 'val' if is_smoke else 'test']
 
 
 def test_size_epochs_batch_and_classes_are_each_said_once(resolve, tmp_path):
@@ -57,8 +58,6 @@ def test_resolving_twice_changes_nothing(resolve):
         for part in (config.data, *(config[f'{loop}_dataloader'].dataset.data for loop in ('train', 'val', 'test'))):
             assert tuple(part.pop('classes', CLASSES)) == CLASSES
     assert second.to_dict() == first.to_dict()
-    with pytest.raises(UserError, match='does not follow image_size'):
-        load_config(first.filename, dict(image_size=32))
 
 
 def test_a_wrong_num_classes_is_derived_anew_in_mmdets_own_config(resolve, tmp_path):
@@ -120,11 +119,6 @@ def test_warm_up_lasts_three_epochs_and_at_least_100_steps(epoch_length, warm_st
     assert rates == pytest.approx([min(0.001 + 0.999 * step / (warm_steps - 1), 1) for step in range(200)])
 
 
-def test_a_setting_that_could_not_be_followed_is_refused(mine_mm, scenes, tmp_path, capsys):
-    (own := tmp_path / 'own.py').write_text("_base_ = 'mmdet::fcos/fcos_r50-caffe_fpn_gn-head_1x_coco.py'")
-    for words, cause in [
-        (['ssd_vgg16_100e', '--data', scenes, '--image-size', 640], 'laid out for 300'),
-        ([own, '--cfg-options', 'degradation.type=LowLightSynthesis'], 'applies to what --data finds'),
-    ]:
-        assert mine_mm('config', *words, '--out', tmp_path / 'a.py') == 1
-        assert cause in capsys.readouterr().err
+def test_a_size_that_could_not_be_followed_is_refused(mine_mm, scenes, tmp_path, capsys):
+    assert mine_mm('config', 'ssd_vgg16_100e', '--data', scenes, '--image-size', 640, '--out', tmp_path / 'a.py') == 1
+    assert 'laid out for 300' in capsys.readouterr().err

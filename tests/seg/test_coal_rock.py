@@ -11,7 +11,7 @@ from mmengine.registry import PARAM_SCHEDULERS
 
 from mine_mm.data.images import read_image, write_image
 from mine_mm.engine.checkpoints import classes_of, open_checkpoint, stamp_of
-from mine_mm.engine.config_files import load_config
+from mine_mm.engine.loading import load_config
 from mine_mm.engine.weights import weights_under
 from mine_mm.enhancers import PFVnetFast
 from mine_mm.imaging.clahe import equalise

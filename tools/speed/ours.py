@@ -30,7 +30,7 @@ def save_untrained(name: str, overrides: dict[str, Any], out: str) -> None:
     from timing import build_model
 
     from mine_mm.engine.checkpoints import stamp, write_checkpoint
-    from mine_mm.engine.config_files import load_config
+    from mine_mm.engine.loading import load_config
     from mine_mm.engine.resolve import resolve_components
 
     resolve_components(config := load_config(name, overrides))

@@ -42,7 +42,7 @@ def main(rounds: int) -> None:
     keep_freed_memory()
     image = torch.rand(1, 3, 640, 640)
     models = {
-        name: build_model(f'{name}_m_smoke_200e', {'model.bbox_head.num_classes': 1})
+        name: build_model(f'{name}_m_200e_entropy-fusion', {'model.bbox_head.num_classes': 1})
         for name in ('yolov8', 'yolov8-hpc')
     }
     compare_times({f'{name}, m': partial(model, image) for name, model in models.items()}, rounds)

@@ -7,7 +7,7 @@ from typing import Any
 
 from mmengine.registry import MODELS, init_default_scope
 
-from mine_mm.engine.config_files import load_config
+from mine_mm.engine.loading import load_config
 from mine_mm.engine.resolve import resolve_components
 
 

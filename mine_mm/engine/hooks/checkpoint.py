@@ -84,6 +84,7 @@ class LastAndBestHook(Hook):
     def before_save_checkpoint(self, runner: Runner, checkpoint: dict) -> None:
         if not all(torch.isfinite(weight).all() for weight in checkpoint['state_dict'].values()):
             raise self._diverged(runner, 'model')
+        checkpoint['meta']['mine_mm'] = stamp(config=runner.cfg.to_dict(), **self.facts)  # in any hook's file
         if 'optimizer' not in checkpoint:  # nothing resumes from it, so it keeps only the weights that were scored
             checkpoint.pop('ema_state_dict', None)
             del checkpoint['message_hub']
@@ -92,14 +93,13 @@ class LastAndBestHook(Hook):
         if not is_main_process():
             return
         path, resumable = Path(runner.work_dir, name), name == 'last.pth'
-        meta = dict(epoch=epoch, iter=step, mine_mm=stamp(config=runner.cfg.to_dict(), **self.facts))
         with replacing(path) as partial:
             runner.save_checkpoint(
                 runner.work_dir,
                 partial.name,
                 save_optimizer=resumable,
                 save_param_scheduler=resumable and runner.param_schedulers is not None,
-                meta=meta,
+                meta=dict(epoch=epoch, iter=step),
             )
         if resumable:
             with replacing(path.with_name('last_checkpoint')) as partial:  # where the stock scripts' --resume looks

@@ -13,8 +13,9 @@ from mmengine.runner import Runner
 
 from ..console import say, track
 from ..result_files import DEGRADED
+from ..step_settings import insert_step
 from ..tables import literal
-from ..toolboxes import dicts_in
+from ..toolboxes import datasets_in, dicts_in, is_ours
 
 
 @HOOKS.register_module()
@@ -59,9 +60,11 @@ def _writing_beside(setting: Any) -> Any:
 @torch.random.fork_rng(devices=[])  # a loader draws a seed, which would change the training
 def _score(runner: Runner, loop: str) -> dict[str, float]:
     setting = copy.deepcopy(runner.cfg[f'{loop}_dataloader'])
-    for part in dicts_in(setting):
-        if 'split' in part:
-            part['degradation'] = runner.cfg.degradation
+    for dataset in datasets_in({f'{loop}_dataloader': setting}, loop):
+        if is_ours(dataset):
+            dataset['degradation'] = runner.cfg.degradation
+        else:
+            insert_step(dataset['pipeline'], 'degradation', dict(runner.cfg.degradation, fixed=True))
     loader = runner.build_dataloader(setting, seed=runner.seed)
     evaluator = runner.build_evaluator(_writing_beside(runner.cfg[f'{loop}_evaluator']))
     evaluator.dataset_meta = loader.dataset.metainfo

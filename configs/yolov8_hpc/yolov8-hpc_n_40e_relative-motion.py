@@ -1,4 +1,4 @@
-_base_ = './yolov8_n_smoke_cpu.py'
+_base_ = './yolov8_n_40e_relative-motion.py'
 
 model = dict(
     backbone=dict(block=dict(type='C2f_UIB'), attention=dict(type='PSA')),

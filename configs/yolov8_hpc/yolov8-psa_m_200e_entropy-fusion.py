@@ -1,3 +1,3 @@
-_base_ = './yolov8_m_smoke_200e.py'
+_base_ = './yolov8_m_200e_entropy-fusion.py'
 
 model = dict(backbone=dict(attention=dict(type='PSA')))

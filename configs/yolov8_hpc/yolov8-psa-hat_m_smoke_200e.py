@@ -1,3 +1,0 @@
-_base_ = './yolov8-psa_m_smoke_200e.py'
-
-model = dict(bbox_head=dict(type='HATHead'))
