@@ -13,6 +13,16 @@ from .blocks import SPPF, ConvBlock, set_norm_and_activation
 from .scales import get_scale
 
 
+class _Float32Depthwise(nn.Conv2d):
+    """On a CPU, the gradients of a wide or strided depthwise kernel take up to ten times as long in bfloat16."""
+
+    def forward(self, x: Tensor) -> Tensor:
+        if not (x.is_cpu and x.dtype == torch.bfloat16):
+            return super().forward(x)
+        with torch.autocast('cpu', enabled=False):
+            return super().forward(x.float()).bfloat16()
+
+
 @MODELS.register_module()
 class YOLOv8TimmBackbone(StagedBackbone):
     """The maps of timm's `name`, fitted to the channels of YOLOv8's own backbone, with SPPF on the last.
@@ -27,6 +37,9 @@ class YOLOv8TimmBackbone(StagedBackbone):
 
         super().__init__(**staged)
         self.body = timm.create_model(name, features_only=True, out_indices=self.out_indices)
+        for layer in self.body.modules():
+            if type(layer) is nn.Conv2d and layer.groups > 1 and (layer.stride[0] > 1 or layer.kernel_size[0] > 3):
+                layer.__class__ = _Float32Depthwise
         levels: Any = self.body.feature_info
         widths = [get_scale(scale).stage_channels[index] for index in self.out_indices]
         self.fits = nn.ModuleList(map(ConvBlock, levels.channels(), widths, strict=True))
