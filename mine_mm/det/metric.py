@@ -13,7 +13,7 @@ from mine_mm.runtime.description import DEFAULT_THRESHOLD
 
 from .matching import ImageResult
 from .report import write_report
-from .scoring import above, score_classes, summarise
+from .scoring import score_classes, summarise
 
 LEAST_IMAGES, LEAST_OBJECTS = 10, 20  # on which a threshold is picked
 
@@ -74,5 +74,5 @@ class DetectionMetric(BaseMetric):
         classes = score_classes(results, self.dataset_meta['classes'])
         metrics = summarise(results, classes, self._threshold_for(results))
         if self.out_dir:
-            write_report(Path(self.out_dir), metrics, classes, [above(each, metrics['threshold']) for each in results])
+            write_report(Path(self.out_dir), metrics, classes, results)
         return metrics

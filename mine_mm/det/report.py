@@ -15,7 +15,7 @@ from mine_mm.imaging.draw import contact_sheet
 from .matching import ImageResult
 from .pictures import draw_objects
 from .plots import plot_confusion, plot_precision_recall
-from .scoring import ClassScores, best_threshold, confusions
+from .scoring import ClassScores, above, best_threshold, confusions, score_sizes
 
 NUM_WORST = 8
 
@@ -23,11 +23,11 @@ NUM_WORST = 8
 def write_report(
     folder: Path, metrics: dict[str, float], classes: Sequence[ClassScores], results: Sequence[ImageResult]
 ) -> None:
-    """`results` holds the detections that pass the threshold."""
     folder.mkdir(parents=True, exist_ok=True)
     names = [scores.name for scores in classes]
     rows = {scores.name: _class_row(scores, metrics['threshold']) for scores in classes}
-    document = dict(metrics=metrics, classes=rows)
+    sizes = score_sizes(results, names)
+    document = dict(metrics=metrics, classes=rows, sizes=sizes)
     (folder / 'metrics.json').write_text(json.dumps(document, indent=2, ensure_ascii=False), encoding='utf-8')
 
     overall = [metrics[key] for key in ('precision', 'recall', 'F1')]
@@ -37,8 +37,12 @@ def write_report(
     caption = f'{len(results)} images. Precision, recall and F1 are at IoU 0.5 and score {metrics["threshold"]:.3f}.'
     for key, kind in (('true_alarm_rate', 'with'), ('false_alarm_rate', 'without')):
         caption += f' {metrics[key]:.1%} of the images {kind} objects raise an alarm.' if key in metrics else ''
+    if sizes:
+        by_size = (f'{row["mAP50-95"]:.3f} on {row["objects"]} {size}' for size, row in sizes.items())
+        caption += f' By object size, mAP50-95 is {", ".join(by_size)}.'
     show_table(folder / 'table.md', ['class', *rows[names[0]]], lines, caption)
 
+    results = [above(each, metrics['threshold']) for each in results]
     matches = confusions(results, len(names))
     plot_precision_recall(folder / 'pr_curves.png', classes)
     plot_confusion(folder / 'confusion_matrix.png', [match[1:] for match in matches], names)

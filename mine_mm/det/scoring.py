@@ -7,10 +7,11 @@ import numpy as np
 
 from mine_mm.runtime.description import DEFAULT_THRESHOLD
 
-from .matching import UNMATCHED, ImageResult, match
+from .matching import ANY_AREA, UNMATCHED, ImageResult, match
 
 IOUS = np.linspace(0.5, 0.95, 10).tolist()
 RECALLS = np.linspace(0, 1, 101)
+SIZES = dict(small=(0, 32**2), medium=(32**2, 96**2), large=(96**2, np.inf))  # COCO's, in source pixels
 
 
 @dataclass(frozen=True)
@@ -49,8 +50,10 @@ def precision_curve(right: np.ndarray, num_objects: int) -> np.ndarray:
     return best[np.searchsorted(hits / num_objects, RECALLS)]
 
 
-def score_classes(results: Sequence[ImageResult], names: Sequence[str]) -> list[ClassScores]:
-    matches = match(results, IOUS, by_class=True)
+def score_classes(
+    results: Sequence[ImageResult], names: Sequence[str], areas: tuple[float, float] = ANY_AREA
+) -> list[ClassScores]:
+    matches = match(results, IOUS, by_class=True, areas=areas)
     ranked = np.argsort(-matches.scores, kind='stable')
     labels, classes = matches.labels[ranked], []
     for label, name in enumerate(names):
@@ -61,6 +64,16 @@ def score_classes(results: Sequence[ImageResult], names: Sequence[str]) -> list[
         ap_by_iou = np.array([precision_curve(each, count).mean() if count else np.nan for each in right])
         classes.append(ClassScores(name, count, ap_by_iou, matches.scores[own[scored[0]]].astype(float), right[0]))
     return classes
+
+
+def score_sizes(results: Sequence[ImageResult], names: Sequence[str]) -> dict[str, dict]:
+    """For each of `SIZES` that has objects, their number and the mean average precisions."""
+    rows = {}
+    for size, areas in SIZES.items():
+        if present := [scores for scores in score_classes(results, names, areas) if scores.num_objects]:
+            ap, count = np.mean([each.ap_by_iou for each in present], axis=0), sum(each.num_objects for each in present)
+            rows[size] = {'objects': count, 'mAP50': float(ap[0]), 'mAP75': float(ap[5]), 'mAP50-95': float(ap.mean())}
+    return rows
 
 
 def above(result: ImageResult, threshold: float) -> ImageResult:

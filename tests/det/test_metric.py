@@ -71,6 +71,9 @@ def test_average_precisions_equal_pycocotools(seed, tmp_path):
     reference = COCOeval(coco, found, 'bbox')
     reference.evaluate(), reference.accumulate(), reference.summarize()
     assert [metrics[key] for key in ('mAP50-95', 'mAP50', 'mAP75')] == pytest.approx(reference.stats[:3], abs=1e-12)
+    sizes = json.loads((tmp_path / 'metrics.json').read_text(encoding='utf-8'))['sizes']
+    by_size = [sizes[size]['mAP50-95'] if size in sizes else -1 for size in ('small', 'medium', 'large')]
+    assert by_size == pytest.approx(reference.stats[3:6], abs=1e-12)
     table = reference.eval['precision'][:, :, 1, 0, 2]
     row = report(tmp_path)['b']
     assert [row['AP50'], row['AP75'], row['AP50-95']] == pytest.approx([table[0].mean(), table[5].mean(), table.mean()])
