@@ -26,6 +26,7 @@ SHORT = {
 # Each page that runs, with the kind of its `my-data`. The others' commands need the public sets, and are only parsed.
 RUN = {
     'README.md': 'boxes',
+    'docs/analysis.md': 'boxes',
     'docs/benchmark.md': 'boxes',
     'docs/coal-rock.md': 'masks',
     'docs/deploy.md': 'boxes',
@@ -107,6 +108,7 @@ def users_folder(scenes, faces, sequences, checkpoints, photo, write_video, tmp_
 def shortened(words):
     """A video stands in for each camera, and nothing is downloaded."""
     words = ['belt.mp4' if word.startswith('rtsp://') else word for word in words]
+    words = [str(next(Path().glob(word))) if '/*/' in word else word for word in words]
     words += SHORT.get(words[0], '').split()
     if words[0] == 'train' and 'deeplab' in words[1]:
         words += ['--cfg-options', 'model.pretrained=None', 'crop_size=48']

@@ -49,5 +49,5 @@ class UnresolvedConfig:
     def from_cfg(cls, cfg: Any) -> None:
         raise SystemExit(
             f'{cfg.filename} is not resolved, so a stock script cannot run it. '
-            f'Run `mine-mm config {cfg.filename} --data PATH --out resolved.py` and pass that file.'
+            'Start the script with `mine-mm run`, or pass it what `mine-mm config` writes.'
         )
