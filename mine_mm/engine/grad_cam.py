@@ -1,7 +1,6 @@
 """Grad-CAM (Selvaraju et al., 2017) for any detector or segmentor, on torchcam."""
 
 import difflib
-from collections.abc import Sequence
 from typing import Any
 from unittest.mock import patch
 

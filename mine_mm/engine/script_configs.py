@@ -13,7 +13,7 @@ from .resolve import names_data, resolve_for_training, source_of
 
 
 def config_for_script(overrides: Mapping[str, Any], filename: str | Path, *args: Any, **kwargs: Any) -> Config:
-    """Stands for `Config.fromfile`. A config that needs nothing of ours stays as it is, unless `overrides` name data."""
+    """Stands for `Config.fromfile`. A plain config stays as it is, unless `overrides` name data."""
     config = Config.fromfile(path := find_config(str(filename)), *args, **kwargs)
     model = config.get('model') or {}
     has_short_settings = config.get('runner_type') == 'UnresolvedConfig' or (
