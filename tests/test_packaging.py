@@ -40,7 +40,7 @@ def test_a_wheel_carries_its_configs_and_leaves_mmcv_alone(checkout, tmp_path):
     assert {path.relative_to(configs) for path in configs.rglob('*.py')} == {
         path.relative_to(checkout / 'configs') for path in (checkout / 'configs').rglob('*.py')
     }
-    assert (site / 'mine_mm/.mim/tools/train.py').is_file()
+    assert (site / 'mine_mm/.mim/tools/train.py').is_file() and not (site / 'mine_mm/.mim/tools/speed').exists()
     metafiles = yaml.safe_load((configs.parent / 'model-index.yml').read_bytes())['Import']
     documents = [yaml.safe_load((configs.parent / name).read_bytes()) for name in metafiles]
     assert all((configs.parent / each['Collections'][0]['README']).is_file() for each in documents)
@@ -49,7 +49,7 @@ def test_a_wheel_carries_its_configs_and_leaves_mmcv_alone(checkout, tmp_path):
     assert sorted(listed) == sorted((f.stem, f) for f in configs.glob('*/*.py') if f.parent.name not in helpers)
     assert len(list((site / 'mine_mm').rglob('*.py'))) == len(
         [path for name in ('mine_mm', 'configs', 'tools') for path in (checkout / name).rglob('*.py')]
-    )
+    ) - len(list(checkout.glob('tools/speed/*.py')))
 
     distribution = PathDistribution(next(site.glob('*.dist-info')))
     assert [line for line in distribution.requires if 'mmcv' in line] == ['mmcv-lite==2.2.0; extra == "lite"']
