@@ -9,7 +9,10 @@ from ..yolov8.blocks import C2f, ConvBlock
 
 
 class UniversalInvertedBottleneck(nn.Module):
-    """Depthwise, expand, depthwise, project. A kernel size of 0 leaves that depthwise convolution out."""
+    """Depthwise, expand, depthwise, project. A kernel size of 0 leaves that depthwise convolution out.
+
+    timm's rounds the wide layer to a multiple of 8, which changes it at scales t and m, and takes no `norm_cfg`.
+    """
 
     def __init__(self, channels: int, *, expansion: float, start_kernel: int, middle_kernel: int) -> None:
         super().__init__()

@@ -102,7 +102,10 @@ class MixedUp(nn.Module):
 
 
 class CBAM(nn.Module):
-    """A gate on channels and then one on places, each from means and maxima (Woo et al., 2018)."""
+    """A gate on channels and then one on places, each from means and maxima (Woo et al., 2018).
+
+    timm's has a batch norm in the second gate. PFVnet has none, so that it computes in training as it does afterwards.
+    """
 
     def __init__(self, channels: int) -> None:
         super().__init__()
