@@ -52,10 +52,18 @@ def test_graphed_steps_reach_the_weights_of_mmengines_loop(mine_mm, scenes, tmp_
         monkeypatch.setattr(graphed_loop, 'CudaGraph', Replayed)
         monkeypatch.setattr(Replayed, 'made', 0)
     monkeypatch.setattr(graphed_loop, 'ROWS_AT_ONCE', 4)
+    replays, replay = [], graphed_loop.CudaGraph.__call__
+    monkeypatch.setattr(graphed_loop.CudaGraph, '__call__', lambda *args: replays.append(1) or replay(*args))
     graphed = train('graphed')
+    assert len(replays) == 3  # every step of the epoch
     assert 'without CUDA graphs' not in capsys.readouterr().out
     assert torch.cuda.is_available() or Replayed.made >= 2  # the last batch is smaller
     assert (graphed - plain).norm() < 0.1 * (plain - start).norm()
+
+
+def obstacle_for(model):
+    wrapper = SimpleNamespace(_accumulative_counts=1)
+    return graphed_loop._obstacle(SimpleNamespace(model=model, distributed=False, optim_wrapper=wrapper))
 
 
 @pytest.mark.parametrize(
@@ -68,10 +76,13 @@ def test_graphed_steps_reach_the_weights_of_mmengines_loop(mine_mm, scenes, tmp_
     ],
 )
 def test_only_losses_known_to_be_safe_are_recorded(build_model, setting, value, steps_aside):
-    model = build_model('yolov8_n_cpu', **{f'model.bbox_head.{setting}': value})
-    runner = SimpleNamespace(model=model, distributed=False, optim_wrapper=SimpleNamespace(_accumulative_counts=1))
-    obstacle = graphed_loop._obstacle(runner)
+    obstacle = obstacle_for(build_model('yolov8_n_cpu', **{f'model.bbox_head.{setting}': value}))
     assert obstacle.startswith(setting.partition('.')[0]) if steps_aside else obstacle is None
+
+
+@pytest.mark.parametrize('config', ['shipped_workers', 'workers_finetune', 'lienet_yolov8-hfe_n_cpu', 'shipped_smoke'])
+def test_our_recipes_meet_no_obstacle(build_model, config):
+    assert obstacle_for(build_model(config)) is None
 
 
 def test_the_default_loss_reads_no_value_and_copies_nothing_from_the_host(build_model):
