@@ -1,0 +1,23 @@
+"""A fast path that falls back gives the same results, so only these would notice."""
+
+import pytest
+import torch
+
+from mine_mm.apis import Inferencer
+from mine_mm.det.yolov8 import YOLOv8Head
+from mine_mm.engine import compiling
+from mine_mm.runtime.backends import OPENERS
+
+
+@pytest.mark.parametrize('name', ['shipped workers', 'shipped smoke', 'workers', 'smoke', 'coal'])
+def test_once_a_shape_is_known_no_layer_runs_in_torch(checkpoints, photo, monkeypatch, name):
+    if name in ('workers', 'smoke'):  # barely trained weights magnify bfloat16's rounding, so these run in float32
+        monkeypatch.setattr(compiling, 'open_onnx', lambda graph: OPENERS['openvino'](graph, True))
+    inferencer = Inferencer(checkpoints.get(name, name.removeprefix('shipped ')), fused='smoke' in name)
+    inferencer(photo)
+    called, call = [], torch.nn.Module._call_impl
+    monkeypatch.setattr(torch.nn.Module, '_call_impl', lambda *args, **kw: called.append(args[0]) or call(*args, **kw))
+    monkeypatch.setattr(compiling.Compiling, '_runner', lambda *_: pytest.fail('it compiled again'))
+    monkeypatch.setattr(YOLOv8Head, 'predict_by_feat', lambda *_, **__: pytest.fail("it took mmdet's own steps"))
+    inferencer(photo[::-1])
+    assert [type(module).__name__ for module in called] == []
