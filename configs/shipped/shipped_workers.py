@@ -1,7 +1,6 @@
 _base_ = '../yolov8/yolov8-mobilenet_n_cpu.py'
 
-# For coco-people, coco-empty, hard-hats and building-sites, in that order.
-data = dict(classes=['person', 'helmet', 'head'], weights=[1, 1, 4, 5])
+data = dict(classes=['person', 'helmet', 'head'])
 
 image_size = 640
 model = dict(

@@ -3,7 +3,8 @@
 import io
 import threading
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from functools import cache, partial
 from typing import Any
 
 import torch
@@ -45,7 +46,7 @@ class Compiling:
     def __init__(self, module: nn.Module) -> None:
         self.module = module
         self.runners: dict[torch.Size, Runner] = {}
-        self._any_shape: Network | None = None
+        self._any_shape: Callable[[bool], Network] | None = None
         self._replaying = threading.Lock()
 
     def __call__(self, inputs: Tensor) -> Any:
@@ -61,10 +62,10 @@ class Compiling:
             return self.module  # the same kernels, launched one by one
         wanted, nest = tree_flatten(self.module(inputs))
         try:
-            run = self._on_cuda(inputs) if inputs.is_cuda else self._on_cpu(inputs, nest)
-            pairs = zip(tree_flatten(run(inputs))[0], wanted, strict=True)
-            if all(got.shape == want.shape and (got - want).norm() <= TOLERANCE * want.norm() for got, want in pairs):
-                return run
+            for run in [self._on_cuda(inputs)] if inputs.is_cuda else self._on_cpu(inputs, nest):
+                pairs = zip(tree_flatten(run(inputs))[0], wanted, strict=True)
+                if all(a.shape == b.shape and (a - b).norm() <= TOLERANCE * b.norm() for a, b in pairs):
+                    return run
             cause = 'its compiled graph gives other results'
         except Exception as error:  # the exporter and each back end raise types of their own
             cause = f'it cannot be compiled ({type(error).__name__}: {str(error).strip().partition("\n")[0][:200]})'
@@ -80,15 +81,20 @@ class Compiling:
 
         return run
 
-    def _on_cpu(self, inputs: Tensor, nest: Any) -> Runner:
-        if self.runners and not self._any_shape:
-            self._any_shape = self._compile(inputs, dynamic_axes=dict(input={2: 'height', 3: 'width'}))
-        network = self._any_shape or self._compile(inputs)
-        return lambda batch: tree_unflatten(list(map(torch.from_numpy, network(batch.contiguous().numpy()))), nest)
+    def _on_cpu(self, inputs: Tensor, nest: Any) -> Iterator[Runner]:
+        """The fastest runner, and then one in float32, for weights that magnify bfloat16's rounding."""
 
-    def _compile(self, inputs: Tensor, **settings: Any) -> Network:
+        def run(network: Network, batch: Tensor) -> Any:
+            return tree_unflatten(list(map(torch.from_numpy, network(batch.contiguous().numpy()))), nest)
+
+        if self.runners and not self._any_shape:
+            self._any_shape = self._trace(inputs, dynamic_axes=dict(input={2: 'height', 3: 'width'}))
+        opener = self._any_shape or self._trace(inputs)
+        return (partial(run, opener(exact)) for exact in (False, True))
+
+    def _trace(self, inputs: Tensor, **settings: Any) -> Callable[[bool], Network]:
         with warnings.catch_warnings():
             warnings.simplefilter('ignore')  # the tracer's doubts; the check on another input settles them
             file: Any = io.BytesIO()
             torch.onnx.export(self.module, (torch.zeros_like(inputs),), file, **EXPORT_SETTINGS, **settings)
-        return open_onnx(file.getvalue())
+        return cache(partial(open_onnx, file.getvalue()))

@@ -75,9 +75,9 @@ def _openvino(graph: Path | bytes, exact: bool) -> Network:
 OPENERS = {'onnxruntime': _onnxruntime, 'openvino': _openvino}
 
 
-def open_onnx(graph: bytes) -> Network:
+def open_onnx(graph: bytes, exact: bool) -> Network:
     """On the fastest back end that is installed."""
-    return OPENERS['openvino' if find_spec('openvino') else 'onnxruntime'](graph, False)
+    return OPENERS['openvino' if find_spec('openvino') else 'onnxruntime'](graph, exact)
 
 
 def open_network(folder: Path, backend: str | None, *, exact: bool) -> Network:

@@ -38,12 +38,12 @@ class Padded(torch.nn.Conv2d):
 @pytest.mark.parametrize('kind', [torch.nn.Conv2d, Padded])
 def test_any_number_of_shapes_costs_two_compiles_and_each_is_checked(kind, monkeypatch):
     compiles = []
-    monkeypatch.setattr(compiling, 'open_onnx', lambda graph: compiles.append(1) or open_onnx(graph))
+    monkeypatch.setattr(compiling, 'open_onnx', lambda graph, exact: compiles.append(exact) or open_onnx(graph, exact))
     layers, _ = counting(kind(3, 2, 1))
     with warnings.catch_warnings(action='ignore', category=SlowPathWarning):
         for width in [*range(2, 9)] * 2:
             torch.testing.assert_close(layers(x := torch.rand(1, 3, 2, width)), layers.module(x), atol=0.02, rtol=0)
-    assert len(compiles) == 2
+    assert compiles == [False, False] + [True] * (kind is Padded)
     assert sum(runner is layers.module for runner in layers.runners.values()) == (5 if kind is Padded else 0)
 
 

@@ -6,13 +6,10 @@ import torch
 from mine_mm.apis import Inferencer
 from mine_mm.det.yolov8 import YOLOv8Head
 from mine_mm.engine import compiling
-from mine_mm.runtime.backends import OPENERS
 
 
 @pytest.mark.parametrize('name', ['shipped workers', 'shipped smoke', 'workers', 'smoke', 'coal'])
 def test_once_a_shape_is_known_no_layer_runs_in_torch(checkpoints, photo, monkeypatch, name):
-    if name in ('workers', 'smoke'):  # barely trained weights magnify bfloat16's rounding, so these run in float32
-        monkeypatch.setattr(compiling, 'open_onnx', lambda graph: OPENERS['openvino'](graph, True))
     inferencer = Inferencer(checkpoints.get(name, name.removeprefix('shipped ')), fused='smoke' in name)
     inferencer(photo)
     called, call = [], torch.nn.Module._call_impl
