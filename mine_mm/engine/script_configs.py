@@ -8,7 +8,8 @@ from typing import Any
 
 from mmengine.config import Config
 
-from .config_files import find_config, load_config
+from .config_files import find_config
+from .loading import load_config
 from .resolve import names_data, resolve_for_training, source_of
 
 

@@ -12,9 +12,9 @@ CLASSES = ('worker', 'helmet', 'anchor bolt', 'lamp')
 
 @pytest.fixture
 def resolve(mine_mm, scenes, tmp_path):
-    def run(config, *flags):
+    def run(config, *flags, data=scenes):
         out = tmp_path / f'resolved_{len(list(tmp_path.iterdir()))}.py'
-        assert mine_mm('config', config, '--data', scenes, '--out', out, *flags) == 0
+        assert mine_mm('config', config, '--data', data, '--out', out, *flags) == 0
         return Config.fromfile(out)
 
     return run
@@ -23,9 +23,9 @@ def resolve(mine_mm, scenes, tmp_path):
 @pytest.mark.parametrize('name', packaged_configs())
 def test_every_config_resolves_to_an_ordinary_one(resolve, faces, sequences, name):
     if is_smoke := any(word in name for word in ('smoke', 'fusion', 'motion', 'frame')):
-        config = resolve(name, '--data', sequences)
+        config = resolve(name, data=sequences)
     elif any(word in name for word in ('pfvnet', 'deeplab', 'coal', 'dedust', 'paired')):
-        config = resolve(name, '--data', faces, '--cfg-options', 'degradation.type=DustMistSynthesis')
+        config = resolve(name, '--cfg-options', 'degradation.type=DustMistSynthesis', data=faces)
     else:
         config = resolve(name, *['--classes', 'helmet'] * (name == 'shipped_workers'))
     assert '$' not in config.text.partition('\n')[2]
