@@ -18,7 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from mine_mm.engine.loading import load_config
-    from mine_mm.engine.resolve import names_data, resolve_for_training, write_config
+    from mine_mm.engine.resolve import finds_data, names_data, resolve_components, resolve_for_training, write_config
 
     config = load_config(args.config, options.overrides(args))
     if not (has_data := (config.get('data') or {}).get('root')):
@@ -32,8 +32,10 @@ def run(args: argparse.Namespace) -> int:
     if out.exists():
         raise UserError(f'{out} exists. Delete it, or name another file with --out.')
     out.parent.mkdir(parents=True, exist_ok=True)
-    if has_data or not names_data(config, ['train']):
+    if finds_data(config):
         resolve_for_training(config, out.with_name(f'{out.stem}_splits'))
+    elif not names_data(config, ['train']):
+        resolve_components(config)
     write_config(config, out)
     print(f'Wrote {out}')
     return 0

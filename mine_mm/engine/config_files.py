@@ -37,9 +37,18 @@ def read_config(path: Path) -> Config:
         raise UserError(f'{path} is not a config that loads: {type(cause).__name__}: {cause}. Mend it.') from error
 
 
+def _is_packaged(path: Path) -> bool:
+    """A clone's `configs/` may hold the user's files too. Ours are those that a `metafile.yml` lists, and their parts."""
+    if not path.is_relative_to(config_root()):
+        return False
+    listing = path.with_name('metafile.yml')
+    is_listed = listing.is_file() and f'/{path.name}' in listing.read_text(encoding='utf-8')
+    return is_listed or path.stem in RENAMED or path.relative_to(config_root()).parts[0] in ('_base_', 'demo')
+
+
 def own_files(path: Path) -> Iterator[Path]:
     """The file and its bases, which come after it, as far as no package supplies them."""
-    if not path.resolve().is_relative_to(config_root()):
+    if not _is_packaged(path.resolve()):
         yield path
         for base in Config._get_base_files(str(path)):
             yield from () if '::' in base else own_files(path.parent / base)

@@ -7,7 +7,8 @@ from mmengine.config import Config
 
 from mine_mm.errors import UserError
 
-from .toolboxes import LOOPS, TOOLBOXES, datasets_in, dicts_in, is_ours, kind, toolbox_of
+from .console import say
+from .toolboxes import LOOPS, TOOLBOXES, datasets_in, dicts_in, is_ours, kind, place_of, toolbox_of
 
 PLACES = {'data_root', 'ann_file', 'data_prefix'}
 ANY_DATASETS = ('pipeline', 'indices', 'serialize_data', 'max_refetch')
@@ -21,8 +22,9 @@ def fill_defaults(config: Config, written: Set[str]) -> None:
     for loop in LOOPS:
         for dataset in datasets_in(config, loop):
             if not is_ours(dataset) and dataset.keys() & PLACES:
-                exists = Path(dataset.get('data_root') or '', dataset.get('ann_file') or '').exists()
-                is_kept = not root or (exists and written & PLACES)
+                is_kept = not root or (place_of(dataset).exists() and written & PLACES)
+                if not is_kept and written & PLACES:
+                    say(f'{loop}_dataloader reads {root}, since there is no {place_of(dataset)}.')
                 for key in OUR_DATASETS if is_kept else dataset.keys() - set(ANY_DATASETS):
                     dataset.pop(key, None)
                 dataset.setdefault('type', None if is_kept else toolbox_of(config).dataset)
@@ -33,7 +35,7 @@ def fill_defaults(config: Config, written: Set[str]) -> None:
     if root and named and not any(map(is_ours, named)):
         raise UserError(
             f'The data is named twice: as {root}, and in {config.filename} as a {named[0].type} at '
-            f'{named[0].get("data_root") or named[0].get("ann_file")}. Leave out --data and data.root, or that data set.'
+            f'{place_of(named[0])}. Leave out --data and data.root, or that data set.'
         )
     _fill_checkpoint_hook(config, is_written={'default_hooks', 'checkpoint'} <= written)
 

@@ -52,6 +52,8 @@ def fill_placeholders(settings: dict, keys: Iterable[str] | None = None) -> tupl
 def assign(settings: dict, dotted: str, value: Any) -> None:
     """Set a key as `--cfg-options` names it. A placeholder on the way becomes a copy, which alone is changed."""
     keys = dotted.split('.')
+    if '[' in dotted:
+        raise UserError(f'--cfg-options cannot set {dotted}. Write {dotted.replace("[", ".").replace("]", "")}.')
     if dotted == 'data.root' and (named := (settings.get('data') or {}).get('root')):
         if absolute_paths(value) != absolute_paths(named):  # the lists and weights are the other folders'
             settings['data'] = {key: item for key, item in settings['data'].items() if key not in (*LISTS, 'weights')}
@@ -70,7 +72,7 @@ def assign(settings: dict, dotted: str, value: Any) -> None:
         while isinstance(inner, str) and (match := PLACEHOLDER.fullmatch(inner)):
             fill_placeholders(settings)  # which refuses a circle
             inner = copy.deepcopy(_look_up(settings, match[1]))
-        if inner is None and keys[depth + 1].isdecimal():
+        if (inner is None or isinstance(inner, dict)) and keys[depth + 1].isdecimal() and keys[depth + 1] not in (inner or ()):
             raise UserError(f'--cfg-options cannot set {dotted}: there is no list {name}. Mend the key.')
         holder[key] = {} if inner is None else list(inner) if isinstance(inner, tuple) else inner
         holder = holder[key]

@@ -26,7 +26,7 @@ from .preflight import check_anchor_size, check_batch_size, check_partial_labels
 from .scaling import stretch_schedule
 from .step_settings import FUSION, expand_step_settings, placed_fusions, step_of
 from .stock_datasets import fit_stock_datasets
-from .toolboxes import LOOPS, TOOLBOXES, datasets_in, dicts_in, is_ours, set_num_classes, toolbox_of
+from .toolboxes import LOOPS, TOOLBOXES, datasets_in, dicts_in, is_ours, place_of, set_num_classes, toolbox_of
 
 DEFAULT_ENHANCER = 'LIENet'
 
@@ -37,6 +37,13 @@ def names_data(config: Config, loops: Sequence[str] = LOOPS) -> bool:
     return any(
         is_ours(each) and (has_root or 'data' not in each) for loop in loops for each in datasets_in(config, loop)
     )
+
+
+def finds_data(config: Config) -> bool:
+    """Whether there is data to fill the config in from: what `data` names, or a toolbox's own data set that exists."""
+    if (config.get('data') or {}).get('root'):
+        return True
+    return all(not is_ours(each) and place_of(each).exists() for each in datasets_in(config, 'train'))
 
 
 def source_of(config: Config) -> DataSource:

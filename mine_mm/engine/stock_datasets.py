@@ -1,14 +1,13 @@
 """Filling in what a toolbox's own data set, such as `CocoDataset`, leaves open."""
 
 import json
-from pathlib import Path
 from typing import Any
 
 from mmengine.config import Config
 
 from mine_mm.errors import UserError
 
-from .toolboxes import LOOPS, datasets_in, is_ours, kind, set_num_classes
+from .toolboxes import LOOPS, datasets_in, is_ours, kind, place_of, set_num_classes
 
 MOSAICS = ('MosaicAffine', 'ObjectMosaic')
 
@@ -17,7 +16,7 @@ def _labelled_classes(dataset: Any) -> tuple[str, ...]:
     """A `CocoDataset` would look for COCO's own, and come out empty."""
     if kind(dataset) != 'CocoDataset':
         return ()
-    file = Path(dataset.get('data_root') or '', dataset.get('ann_file', ''))
+    file = place_of(dataset)
     try:
         return tuple(each['name'] for each in json.loads(file.read_bytes())['categories'])
     except (OSError, ValueError, LookupError, TypeError) as error:

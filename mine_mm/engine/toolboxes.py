@@ -1,6 +1,7 @@
 """How a user's data goes into each toolbox's config. It names components and imports none."""
 
 from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from mmengine.config import Config
@@ -44,6 +45,11 @@ def datasets_in(settings: Any, loop: str) -> list[Any]:
 def is_ours(dataset: Any) -> bool:
     """Whether a data set's setting is for one that reads what `--data` names."""
     return any(kind(dataset) == toolbox.dataset for toolbox in TOOLBOXES.values())
+
+
+def place_of(dataset: Any) -> Path:
+    """The labels' file of a toolbox's own data set, or else its folder."""
+    return Path(dataset.get('data_root') or '', dataset.get('ann_file') or '')
 
 
 def test_pipeline_of(settings: Any) -> list[dict]:

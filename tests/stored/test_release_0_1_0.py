@@ -84,3 +84,35 @@ def test_an_unfinished_run_goes_on_with_its_optimiser_schedule_and_logs(mine_mm,
     loss, rate = (after['message_hub']['log_scalars'][f'train/{name}'].data[0].tolist() for name in ('loss', 'lr'))
     assert rate == pytest.approx(wanted['lr'])
     assert loss[:4] == wanted['loss'][:4] and loss == pytest.approx(wanted['loss'], rel=0.01)
+
+
+OLD_WEIGHTS = dict(class_weight=0.25, box_weight=3.0, distribution_weight=2.0)
+
+
+def loss_weights(head):
+    return [loss.loss_weight for loss in (head.loss_cls, head.loss_bbox, head.loss_dfl)]
+
+
+@pytest.mark.parametrize('base', ['workers/config.py', 'smoke/config.py', 'mine_mm::yolov8_hpc/yolov8_n_smoke_cpu.py'])
+def test_a_config_keeps_the_loss_weights_that_it_set(expected, build_model, tmp_path, base):
+    base = base if '::' in base else str(Path(base).absolute())
+    (file := tmp_path / 'weighted.py').write_text(f'_base_ = {base!r}\nmodel = dict(bbox_head={OLD_WEIGHTS})')
+    assert loss_weights(build_model(file, **{'model.enhancer': None}).bbox_head) == [0.25, 3.0, 2.0]
+
+
+def test_a_checkpoint_and_its_config_keep_the_loss_weights_that_they_set(expected, tmp_path):
+    import torch
+    from mmengine.config import Config
+
+    from mine_mm.engine.checkpoint_model import CheckpointModel
+    from mine_mm.engine.script_configs import config_for_script
+
+    checkpoint = read_checkpoint('workers/best.pth')
+    stored = checkpoint['meta']['mine_mm']['config']
+    stored['model']['bbox_head'].update(OLD_WEIGHTS)
+    torch.save(checkpoint, path := tmp_path / 'weighted.pth')
+    assert loss_weights(CheckpointModel(path).network.bbox_head) == [0.25, 3.0, 2.0]
+    assert_same_detections(path, expected['workers'])
+    Config(stored).dump(tmp_path / 'config.py')
+    head = config_for_script({}, tmp_path / 'config.py').model.bbox_head
+    assert loss_weights(head) == [0.25, 3.0, 2.0] and not head.keys() & OLD_WEIGHTS.keys()
