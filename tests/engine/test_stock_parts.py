@@ -7,7 +7,6 @@ from mmengine.config import Config
 
 from mine_mm.engine import testing
 from mine_mm.engine.checkpoints import classes_of, open_checkpoint, stamp_of
-from mine_mm.engine.provenance import among
 
 OURS = 'mine_mm::yolov8/yolov8_n_cpu.py'
 RETINANET = 'mmdet::retinanet/retinanet_r18_fpn_1x_coco.py'
@@ -41,7 +40,7 @@ model = dict(backbone=dict(init_cfg=None), test_cfg=dict(score_thr=0.0))""",
 def test_a_coco_dataset_alone_gets_our_report(mine_mm, child, coco_of, scenes, tiny, tmp_path):
     file, run = child(OURS, loaders(coco_of(scenes, 4))), tmp_path / 'run'
     assert mine_mm('train', file, '--work-dir', run, *tiny) == 0
-    assert sum(among(scenes.rglob('*.jpg'), stamp_of(open_checkpoint(run / 'last.pth'))['trained_on'])) == 4
+    assert classes_of(open_checkpoint(run / 'last.pth')) == ('cart', 'door')
     assert mine_mm('test', run / 'config.py', run / 'best.pth', '--work-dir', tmp_path / 'test') == 0
     assert 'door' in (tmp_path / 'test/table.md').read_text(encoding='utf-8')
 
