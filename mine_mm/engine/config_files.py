@@ -54,6 +54,15 @@ def own_files(path: Path) -> Iterator[Path]:
             yield from () if '::' in base else own_files(path.parent / base)
 
 
+def _code_in(path: Path) -> str:
+    return re.sub('#.*', '', path.read_text(encoding='utf-8'))
+
+
 def keys_in(path: Path) -> set[str]:
     """The keys that a file sets, at any depth."""
-    return set(re.findall(r'(\w+)[\'"]?\s*[=:]', re.sub('#.*', '', path.read_text(encoding='utf-8'))))
+    return set(re.findall(r'(\w+)[\'"]?\s*[=:]', _code_in(path)))
+
+
+def reads_variable(path: Path, name: str) -> bool:
+    """Whether a file uses a name as a plain variable, and so has put its value where it is meant to go."""
+    return bool(re.search(rf'(?<![$\w]){name}\b(?![\'"]?\s*[=:])', _code_in(path)))

@@ -8,7 +8,7 @@ from mmengine.config import Config
 from mine_mm.errors import UserError
 from mine_mm.runtime.named import SHIPPED, weights_setting
 
-from .config_files import find_config, keys_in, own_files, read_config
+from .config_files import find_config, keys_in, own_files, read_config, reads_variable
 from .defaults import fill_defaults
 from .migrations import migrate
 from .placeholders import assign, fill_placeholders, restore_placeholders
@@ -33,14 +33,17 @@ def load_config(name: str, overrides: Mapping[str, Any], *, trained: Mapping[str
     for key, value in sorted(overrides.items(), key=lambda item: (item[0] != 'data.root', '.pipeline.' in item[0])):
         assign(settings, key, value)
 
+    sizing = [file for file in keys if 'image_size' in keys[file]][:1]
+    asks_for_size = 'image_size' in overrides or any(not reads_variable(file, 'image_size') for file in sizing)
     sized = (trained or {}).get('resolved_with') or {}
     if 'image_size' in sized and not written & {'image_size', 'resolved_with'}:
         settings['image_size'] = sized['image_size'] if 'image_size' in settings or sized.get('stock') else None
+        asks_for_size = bool(sized.get('stock'))
     for file in [file for file in keys if 'resolved_with' in keys[file]][-1:]:  # such as a run's config.py
         resolved = read_config(file).to_dict()
         restore_placeholders(settings, resolved)
         remove_outdated_steps(settings, resolved)
-    settings = _filled(settings, overrides, path=str(path))
+    settings = _filled(settings, overrides, str(path), asks_for_size=asks_for_size)
     if epochs and 'train_cfg.max_epochs' in overrides and not any('param_scheduler' in key for key in overrides):
         stretch_schedule(settings, epochs, settings['train_cfg']['max_epochs'], by_epoch=True)
     migrate(settings['model'])
@@ -53,7 +56,7 @@ def load_config(name: str, overrides: Mapping[str, Any], *, trained: Mapping[str
     return config
 
 
-def _filled(given: dict, overrides: Mapping[str, Any], path: str) -> dict:
+def _filled(given: dict, overrides: Mapping[str, Any], path: str, *, asks_for_size: bool) -> dict:
     """The shorthands move to `resolved_with`, a record: under their own names they would look live."""
     settings, used = fill_placeholders(given)
     settings.pop('templates', None)  # only placeholders read them
@@ -62,7 +65,7 @@ def _filled(given: dict, overrides: Mapping[str, Any], path: str) -> dict:
         raise UserError(f'{path} does not follow model_scale: its model has no part of YOLOv8. Leave that out.')
     size, loaders = settings.get('image_size'), [f'{loop}_dataloader' for loop in LOOPS]
     if isinstance(size, int) and 'image_size' not in fill_placeholders(given, loaders)[1]:
-        if 'image_size' in overrides or given.get('runner_type') != 'UnresolvedConfig':
+        if asks_for_size:
             if not resize_pipelines(settings, size):
                 raise UserError(f'{path} does not follow image_size: its test pipeline names no size. Leave that out.')
             record.update(image_size=settings.pop('image_size'), stock=True)

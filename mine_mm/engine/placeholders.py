@@ -72,7 +72,11 @@ def assign(settings: dict, dotted: str, value: Any) -> None:
         while isinstance(inner, str) and (match := PLACEHOLDER.fullmatch(inner)):
             fill_placeholders(settings)  # which refuses a circle
             inner = copy.deepcopy(_look_up(settings, match[1]))
-        if (inner is None or isinstance(inner, dict)) and keys[depth + 1].isdecimal() and keys[depth + 1] not in (inner or ()):
+        if (
+            (inner is None or isinstance(inner, dict))
+            and keys[depth + 1].isdecimal()
+            and keys[depth + 1] not in (inner or ())
+        ):
             raise UserError(f'--cfg-options cannot set {dotted}: there is no list {name}. Mend the key.')
         holder[key] = {} if inner is None else list(inner) if isinstance(inner, tuple) else inner
         holder = holder[key]

@@ -17,12 +17,13 @@ from .step_settings import TYPES
 
 def _has_short_settings(config: Config, path: Path, overrides: Mapping[str, Any]) -> bool:
     """Whether the file or the flags say something that only resolving carries out."""
-    short = {*SHORTHANDS, *TYPES, 'degradation'}
-    if config.get('runner_type') == 'UnresolvedConfig' or short & {key.partition('.')[0] for key in overrides}:
+    steps, flagged = {*TYPES, 'degradation'}, {key.partition('.')[0] for key in overrides}
+    if config.get('runner_type') == 'UnresolvedConfig' or flagged & {*steps, *SHORTHANDS}:
         return True
     if 'resolved_with' in config:  # a run's config.py, which a child may have changed
         return len(list(own_files(path))) > 1
-    return bool(short & {*config}) or bool(config.model.get('enhancer') and config.model.type != 'WithEnhancer')
+    has_enhancer = config.model.get('enhancer') and config.model.type != 'WithEnhancer'
+    return bool(has_enhancer or steps & {*config} or isinstance(config.get('image_size'), int))
 
 
 def config_for_script(overrides: Mapping[str, Any], filename: str | Path, *args: Any, **kwargs: Any) -> Config:

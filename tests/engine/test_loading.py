@@ -21,7 +21,9 @@ def values_of(part, *keys):
     return [step[key] for step in dicts_in(part) for key in keys if key in step]
 
 
-@pytest.mark.parametrize('name', ['lienet_yolov8-hfe_n_cpu', 'fcos_r18_cpu', 'lienet_cpu', 'deeplabv3plus_r18_dust_cpu'])
+@pytest.mark.parametrize(
+    'name', ['lienet_yolov8-hfe_n_cpu', 'fcos_r18_cpu', 'lienet_cpu', 'deeplabv3plus_r18_dust_cpu']
+)
 def test_a_config_prints_without_data_and_reads_back_the_same(mine_mm, tmp_path, capsys, monkeypatch, name):
     monkeypatch.chdir(tmp_path)
     assert mine_mm('config', name, '--image-size', 96, '--epochs', 7) == 0
@@ -56,7 +58,9 @@ def test_a_stock_config_is_written_without_its_data(mine_mm, child, tmp_path):
 def test_a_child_of_a_resolved_config_equals_a_child_of_its_source(child, tmp_path, name, setting):
     load_config(name, {}).dump(tmp_path / 'config.py')
     text = '\n'.join(f'{key} = {value!r}' for key, value in setting.items())
-    ours, wanted = (load_config(child(base, text), {}) for base in (tmp_path / 'config.py', load_config(name, {}).filename))
+    ours, wanted = (
+        load_config(child(base, text), {}) for base in (tmp_path / 'config.py', load_config(name, {}).filename)
+    )
     for key in ('model', 'train_dataloader', 'resolved_with'):
         assert ours[key] == wanted[key]
     assert ours.test_dataloader.dataset == wanted.test_dataloader.dataset
@@ -112,7 +116,21 @@ def test_image_size_scales_a_stock_config(child):
     assert values_of([config.train_dataloader, config.test_dataloader], 'scale') == [(400, 240)] * 2
     config = load_config(child(DEEPLAB, 'image_size = 256'), {})
     assert values_of(config.train_dataloader, 'scale', 'crop_size') == [(256, 128), (64, 128)]
-    assert (config.model.data_preprocessor.size, values_of(config.test_dataloader, 'scale')) == ((64, 128), [(256, 128)])
+    assert (config.model.data_preprocessor.size, values_of(config.test_dataloader, 'scale')) == (
+        (64, 128),
+        [(256, 128)],
+    )
+
+
+def test_a_plain_variable_called_image_size_scales_nothing_else(child):
+    text = "image_size = 512\ntrain_dataloader = dict(dataset=dict(pipeline=[dict(type='Resize', scale=image_size)]))"
+    config = load_config(child(RCNN, text), {})
+    assert values_of([config.train_dataloader, config.test_dataloader], 'scale') == [512, (1333, 800)]
+
+
+def test_a_stock_config_is_tested_at_the_size_that_it_trained_at(child):
+    trained = load_config(file := child(RCNN), dict(image_size=400)).to_dict()
+    assert values_of(load_config(file, {}, trained=trained).test_dataloader, 'scale') == [(400, 240)]
 
 
 def test_epochs_stretch_a_stock_schedule(child):

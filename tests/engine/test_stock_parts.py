@@ -83,7 +83,9 @@ def test_the_mosaic_closes_inside_any_wrapper(mine_mm, child, scenes, tiny, tmp_
     file = child(OURS, f'train_dataloader = dict(dataset={dict(rest, _delete_=True, type=wrapper)})')
     assert mine_mm('config', file, '--data', scenes, *tiny, '--out', tmp_path / 'out.py') == 0
     runner = Runner.from_cfg(Config(Config.fromfile(tmp_path / 'out.py').to_dict() | dict(work_dir=str(tmp_path))))
-    steps = [each.pipeline.transforms[3] for each in layers_of(runner.train_dataloader.dataset) if 'split' in vars(each)]
+    steps = [
+        each.pipeline.transforms[3] for each in layers_of(runner.train_dataloader.dataset) if 'split' in vars(each)
+    ]
     assert {step.extra_samples for step in steps} == {3}
     runner.call_hook('before_train_epoch')
     assert {step.extra_samples for step in steps} == {0}
@@ -119,6 +121,8 @@ train_dataloader = val_dataloader = dict(num_workers=0, persistent_workers=False
     steps = 2 * 3  # five images, in twos
     assert open_checkpoint(run / 'best.pth')['meta']['iter'] == steps
     assert Config.fromfile(run / 'config.py').param_scheduler[0].end == steps
-    assert mine_mm('train', file, '--data', faces, '--epochs', 2, '--image-size', 64, '--work-dir', run, '--resume') == 0
+    assert (
+        mine_mm('train', file, '--data', faces, '--epochs', 2, '--image-size', 64, '--work-dir', run, '--resume') == 0
+    )
     assert mine_mm('test', file, run / 'best.pth', '--data', faces, '--work-dir', tmp_path / 'test') == 0
     assert 'mIoU' in json.loads((tmp_path / 'test/metrics.json').read_bytes())['metrics']

@@ -73,9 +73,10 @@ def test_a_fusion_runs_once_with_any_data_set(child, coco_of, sequences, tmp_pat
     resolve_for_training(config, tmp_path)
     init_default_scope('mmdet')
     setting = config.val_dataloader.dataset
-    setting.pipeline = [step for step in setting.pipeline if step.type not in ('Resize', 'Pad', 'PackDetInputs')]
+    setting.pipeline = [step for step in setting.pipeline if step['type'] not in ('Resize', 'Pad', 'PackDetInputs')]
     dataset = DATASETS.build(setting)
-    for position, expected in Fusion('sum', spacing=2).stream(map(read_image, sorted(folder.glob('*.jpg')))):
+    frames = map(read_image, sorted(folder.glob('*.jpg')))
+    for position, expected in enumerate(Fusion('sum', spacing=2).stream(frames)):
         np.testing.assert_array_equal(dataset[position]['img'], expected)
 
 
