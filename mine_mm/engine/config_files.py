@@ -38,7 +38,7 @@ def read_config(path: Path) -> Config:
 
 
 def _is_packaged(path: Path) -> bool:
-    """A clone's `configs/` may hold the user's files too. Ours are those that a `metafile.yml` lists, and their parts."""
+    """A clone's `configs/` may hold the user's files too. Ours are those in a `metafile.yml`, and their parts."""
     if not path.is_relative_to(config_root()):
         return False
     listing = path.with_name('metafile.yml')
