@@ -28,7 +28,6 @@ train_dataloader = dict(
 )
 train_cfg = dict(max_epochs=16, val_interval=100)
 optim_wrapper = dict(
-    dtype='bfloat16',
     optimizer=dict(lr=0.003, weight_decay=0.05),
     paramwise_cfg=dict(custom_keys={'backbone.body': dict(lr_mult=0.4)}),
 )
