@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from mine_mm.data.detection import read_detection_data
+from mine_mm.data.label_writers import write_classes, write_yolo
 from mine_mm.data.records import LabelledImage
 
 CLASSES = ('person', 'helmet', 'vest')
@@ -18,16 +19,11 @@ PHOTOS = 150  # in each of the two folders
 
 def write(folder: Path, records: Sequence[LabelledImage], labelled: Sequence[str], classes: Sequence[str]) -> None:
     folder.mkdir(parents=True, exist_ok=True)
-    (folder / 'classes.txt').write_text('\n'.join(classes))
+    write_classes(folder, classes)
     for record in records:
         shutil.copy(record.image, folder)
-        rows = (
-            f'{classes.index(box.label)} {(box.x1 + box.x2) / 2 / record.width} {(box.y1 + box.y2) / 2 / record.height} '
-            f'{(box.x2 - box.x1) / record.width} {(box.y2 - box.y1) / record.height}\n'
-            for box in record.boxes
-            if box.label in labelled
-        )
-        (folder / f'{record.image.stem}.txt').write_text(''.join(rows))
+        boxes, size = [box for box in record.boxes if box.label in labelled], (record.width, record.height)
+        write_yolo(folder / f'{record.image.stem}.txt', record.image.name, size, boxes, classes)
 
 
 if __name__ == '__main__':
