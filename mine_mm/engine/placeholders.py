@@ -54,9 +54,9 @@ def assign(settings: dict, dotted: str, value: Any) -> None:
     keys = dotted.split('.')
     if '[' in dotted:
         raise UserError(f'--cfg-options cannot set {dotted}. Write {dotted.replace("[", ".").replace("]", "")}.')
-    if dotted == 'data.root' and (named := (settings.get('data') or {}).get('root')):
-        if absolute_paths(value) != absolute_paths(named):  # the lists and weights are the other folders'
-            settings['data'] = {key: item for key, item in settings['data'].items() if key not in (*LISTS, 'weights')}
+    named = dotted == 'data.root' and (settings.get('data') or {}).get('root')
+    if named and absolute_paths(value) != absolute_paths(named):  # the lists and weights are the other folders'
+        settings['data'] = {key: item for key, item in settings['data'].items() if key not in (*LISTS, 'weights')}
     holder: Any = settings
     for depth, name in enumerate(keys):
         key: Any = name
@@ -72,11 +72,7 @@ def assign(settings: dict, dotted: str, value: Any) -> None:
         while isinstance(inner, str) and (match := PLACEHOLDER.fullmatch(inner)):
             fill_placeholders(settings)  # which refuses a circle
             inner = copy.deepcopy(_look_up(settings, match[1]))
-        if (
-            (inner is None or isinstance(inner, dict))
-            and keys[depth + 1].isdecimal()
-            and keys[depth + 1] not in (inner or ())
-        ):
+        if isinstance(inner, dict | None) and keys[depth + 1].isdecimal() and keys[depth + 1] not in (inner or ()):
             raise UserError(f'--cfg-options cannot set {dotted}: there is no list {name}. Mend the key.')
         holder[key] = {} if inner is None else list(inner) if isinstance(inner, tuple) else inner
         holder = holder[key]

@@ -99,7 +99,8 @@ def bind_loop(
     """Point the `train`, `val` or `test` loop at a split."""
     fusion = _fusion_for(config, index, loop)
     for dataset in filter(is_ours, datasets_in(config, loop)):
-        dataset.update(data=source.to_setting(), split=split, test_mode=loop != 'train')
+        dataset.data = source.to_setting()  # `update` would merge it with an earlier one
+        dataset.update(split=split, test_mode=loop != 'train')
         if classes:
             config.metainfo = dataset.metainfo = dict(classes=tuple(classes))
             set_num_classes(config, len(classes))

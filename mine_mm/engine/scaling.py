@@ -21,7 +21,7 @@ def _scale(part: dict, keys: tuple[str, ...], change: Callable[[int], int]) -> N
 
 
 def resize_steps(steps: Any, size: int, like: Any) -> bool:
-    """Scale each size among `steps` as the first among `like` must be to have `size` as its longer side, if it has one."""
+    """Scale every size among `steps` so that the first among `like`, if any, has `size` as its longer side."""
     firsts = (max(np.ravel(step[key])) for step in dicts_in(like) for key in SIZES if step.get(key))
     if longer := int(next(firsts, 0)):
         for step in dicts_in(steps):

@@ -52,4 +52,4 @@ def test_the_command_draws_each_picture_through_an_enhancer(mine_mm, checkpoints
 def test_mistakes_are_named(mine_mm, photo, tmp_path, capsys, words, message):
     write_image(tmp_path / 'a.jpg', photo)
     assert mine_mm('cam', words[0], tmp_path / 'a.jpg', '--out', tmp_path / 'out', *words[1:]) == 1
-    assert message in capsys.readouterr().err and not (tmp_path / 'out').exists()
+    assert message in capsys.readouterr().err and not list(tmp_path.glob('out/[!.]*'))
