@@ -159,7 +159,7 @@ def resolve_for_training(config: Config, splits_folder: Path, *, resuming: bool 
     if names_data(config, ['train'] if not (config.get('data') or {}).get('root') else LOOPS):
         _bind_loops(config, splits_folder)
     for loop in ('val', 'test'):
-        if any(is_ours(each) and 'data' not in each for each in datasets_in(config, loop)):
+        if all(is_ours(each) and 'data' not in each for each in datasets_in(config, loop)):
             config.update({f'{loop}_{part}': None for part in ('dataloader', 'evaluator', 'cfg')})
             if loop == 'val':
                 say('Nothing is validated: no val images are named.')
