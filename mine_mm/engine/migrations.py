@@ -3,7 +3,7 @@
 from .toolboxes import dicts_in
 
 # YOLOv8's head in 0.1.0: each number became the weight of a loss.
-HEAD_LOSSES = dict(
+HEAD_LOSSES: dict[str, tuple[str, dict]] = dict(
     class_weight=('loss_cls', dict(type='CrossEntropyLoss', use_sigmoid=True)),
     box_weight=('loss_bbox', dict(type='YOLOv8CIoULoss')),
     distribution_weight=('loss_dfl', dict(type='DistributionFocalLoss')),

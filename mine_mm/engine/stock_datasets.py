@@ -30,7 +30,7 @@ def fit_stock_datasets(config: Config, learnt: tuple[str, ...] = ()) -> None:
     named = (config.get('data') or {}).get('classes') or (config.get('metainfo') or {}).get('classes')
     datasets = [dataset for loop in LOOPS for dataset in datasets_in(config, loop) if not is_ours(dataset)]
     stated = (own for dataset in datasets if (own := (dataset.get('metainfo') or {}).get('classes')))
-    classes = tuple(next(stated, None) or named or learnt or (_labelled_classes(datasets[0]) if datasets else ()))
+    classes = tuple(next(stated, ()) or named or learnt or (_labelled_classes(datasets[0]) if datasets else ()))
     if not (datasets and classes):
         return
     if (wanted := learnt or tuple((config.get('data') or {}).get('classes') or ())) and classes != wanted:

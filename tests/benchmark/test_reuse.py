@@ -37,8 +37,9 @@ model = dict(
 
 
 class Pretending:
-    def run(self, job, *_, work_dir, **__):
+    def run(self, job, config, *_, work_dir, **__):
         work_dir.mkdir(parents=True)
+        (work_dir / 'config.py').write_text(Path(config).read_text())
         (work_dir / 'last.pth').write_text('the same weights')
 
 
@@ -86,7 +87,7 @@ def test_a_change_to_this_package_or_a_library_counts(folder, monkeypatch):
 
 def test_a_row_with_a_module_of_its_own_is_scored_and_timed(folder, mine_mm, faces):
     module = Path(__file__).parents[2].joinpath('docs/extending.md').read_text('utf-8')
-    module = module.partition('```python\n')[2].partition('```')[0]
+    module = module.partition('# tone_curve.py\n')[2].partition('```')[0]
     Path('own_curve.py').write_text(module)
     Path('own.py').write_text(
         "_base_ = 'mine_mm::pfvnet/pfvnet-fast_dust_cpu.py'\ncustom_imports = dict(imports=['own_curve'])\n"

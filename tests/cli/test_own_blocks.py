@@ -3,6 +3,7 @@
 import csv
 import json
 import os
+import shutil
 import subprocess
 import sys
 
@@ -47,7 +48,9 @@ def folder(scenes, tmp_path_factory):
     (folder / 'gated_c2f.py').write_text(BLOCK)
     (folder / 'gated.py').write_text(CONFIG)
     (folder / 'suite.py').write_text("rows = dict(Trained=dict(config='gated.py'))")
-    flags = ['--data', scenes, '--out', 'out', '--image-size', 64, '--batch-size', 4, '--epochs', 1]
+    data = shutil.copytree(scenes, folder / 'data')
+    (data / 'classes.txt').write_text('smoke\ncart\ndoor\nlamp\n')  # a class that a rule judges
+    flags = ['--data', data, '--out', 'out', '--image-size', 64, '--batch-size', 4, '--epochs', 1]
     run(folder, 'benchmark', 'suite.py', *flags)
     (folder / 'gated.pth').write_bytes(next(folder.rglob('last.pth')).read_bytes())
     run(folder, 'benchmark', 'suite.py', *flags, '--add', 'Added=gated.pth', '--config', 'gated.py')

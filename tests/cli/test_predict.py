@@ -113,7 +113,8 @@ def test_saved_labels_read_back_and_are_never_overwritten(
     assert (index.format, index.problems) == (form, [])
     saved = [box for records in index.splits.values() for record in records for box in record.boxes]
     found = [each for row in lines(out) for each in row['detections']]
-    assert len(saved) == len(found) > 0 and min(each['score'] for each in found) >= 0.06
+    assert 0 < len(saved) <= len(found)  # a repeated row is read once
+    assert min(each['score'] for each in found) >= 0.06
     for each in found:
         assert any(
             box.label == each['label'] and np.allclose(box[1:5], each['box'], atol=slack + 0.01) for box in saved

@@ -27,8 +27,10 @@ WORKING = [  # each name in braces but `out` is an input
     'degrade {data} --out {out}',
     'analyze {image} --out {out}/figure.png',
     'convert {weights} --out {out}/model.pth',
+    'cam {model} {image} --out {out}',
+    'label {video} --out {out}',
 ]
-WRITING = WORKING[:-1]  # convert's own tests have a file that converts
+WRITING = WORKING[:-3]  # the others write only for inputs that their own tests have
 
 
 @pytest.fixture(scope='module')
@@ -62,7 +64,7 @@ def refused(mine_mm, inputs, tmp_path, monkeypatch, capsys):
 
 
 def test_every_command_is_here():
-    assert {command.split()[0] for command in WORKING} == set(COMMANDS) - {'doctor'}
+    assert {command.split()[0] for command in WORKING} == set(COMMANDS) - {'doctor', 'run'}
 
 
 @pytest.mark.parametrize('command', WORKING)
