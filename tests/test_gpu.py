@@ -50,6 +50,7 @@ def test_a_run_resumes_across_devices_and_scores_alike_on_both(mine_mm, request,
     from mine_mm.engine.hooks import LastAndBestHook
 
     config, kind, metric, least, options = RUNS[name]
+    monkeypatch.setenv('MINE_MM_CUDA_GRAPHS', '1')
     write_data(kind, data := tmp_path / 'data')
     flags = ['--data', data, '--work-dir', run := tmp_path / 'run', '--image-size', 160, '--batch-size', 8]
     flags += ['--epochs', 14, '--amp']

@@ -99,7 +99,7 @@ class _Recording(NamedTuple):
 
 @LOOPS.register_module()
 class CudaGraphTrainLoop(EpochBasedTrainLoop):
-    """On an NVIDIA GPU, replays YOLOv8's forward and backward pass as one graph. Elsewhere it is mmengine's loop."""
+    """Where CUDA graphs are on, replays YOLOv8's forward and backward pass as one. Elsewhere it is mmengine's loop."""
 
     def run(self) -> nn.Module:
         self.recordings: dict[torch.Size, _Recording] = {}

@@ -13,7 +13,7 @@ from torch.utils._pytree import tree_flatten, tree_map, tree_unflatten
 
 from mine_mm.runtime.backends import Network, open_onnx
 
-from .cuda_graphs import CudaGraph
+from .cuda_graphs import CudaGraph, can_record
 
 MOST_PIXELS = 2560 * 1440  # a graph keeps all of its maps
 MOST_CUDA_GRAPHS = 32
@@ -40,7 +40,7 @@ class Compiling:
 
     What runs an input shape is settled when that shape first comes, and checked against torch. On a CPU, the first
     shape gets a graph of its own, which is the fastest, and the others share one that takes any. They may use bfloat16.
-    On an NVIDIA GPU each shape gets a CUDA graph. Graphs live in this object alone, so none can outlive its weights.
+    Where CUDA graphs are on, each shape gets one. Graphs live in this object alone, so none can outlive its weights.
     """
 
     def __init__(self, module: nn.Module) -> None:
@@ -56,7 +56,7 @@ class Compiling:
         return self.runners[inputs.shape](inputs)
 
     def _runner(self, inputs: Tensor) -> Runner:
-        if inputs[:, 0].numel() > MOST_PIXELS or not (inputs.is_cpu or inputs.is_cuda):
+        if inputs[:, 0].numel() > MOST_PIXELS or not (inputs.is_cpu or can_record(inputs)):
             return self.module
         if inputs.is_cuda and len(self.runners) >= MOST_CUDA_GRAPHS:
             return self.module  # the same kernels, launched one by one

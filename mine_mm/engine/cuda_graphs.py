@@ -1,5 +1,6 @@
 """A function's CUDA kernels, recorded once and then launched in one call."""
 
+import os
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -10,7 +11,8 @@ WARM_UP_RUNS = 2  # for cuDNN to pick its kernels, and for whatever is made on f
 
 
 def can_record(tensor: Tensor) -> bool:
-    return tensor.is_cuda
+    """Graphs are opt-in until `tests/test_gpu.py` has passed on a GPU."""
+    return tensor.is_cuda and os.environ.get('MINE_MM_CUDA_GRAPHS') == '1'
 
 
 class CudaGraph:

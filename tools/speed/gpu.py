@@ -1,5 +1,6 @@
 """The table of `compare.py` for a GPU, which both sides pick by themselves. docs/speed.md has the method."""
 
+import os
 import shutil
 from pathlib import Path
 
@@ -70,4 +71,5 @@ class GpuComparison(Comparison):
 
 
 if __name__ == '__main__':
+    os.environ.setdefault('MINE_MM_CUDA_GRAPHS', '1')
     run_rows(GpuComparison, ['images_a_second', 'training', 'frame', 'folder', 'enhanced'], __doc__)
