@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
+from mmengine.config import Config
 from mmengine.registry import RUNNERS
 
 from mine_mm.errors import UserError
@@ -66,12 +67,17 @@ def assign(settings: dict, dotted: str, value: Any) -> None:
             what = f'a list of {len(holder)}, numbered from 0' if isinstance(holder, list) else repr(holder)
             raise UserError(f'--cfg-options cannot set {dotted}: {".".join(keys[:depth])} is {what}. Mend the key.')
         inner = holder[key] if isinstance(holder, list) else holder.get(key)
-        if depth == len(keys) - 1:
+        if (is_last := depth == len(keys) - 1) and not isinstance(value, dict):
             holder[key] = copy.deepcopy(value)
             return
         while isinstance(inner, str) and (match := PLACEHOLDER.fullmatch(inner)):
             fill_placeholders(settings)  # which refuses a circle
             inner = copy.deepcopy(_look_up(settings, match[1]))
+        if is_last:  # a dict is merged, as by a child config
+            base = {name: inner} if isinstance(inner, dict) else {}
+            holder[key] = Config._merge_a_into_b({name: copy.deepcopy(value)}, base)[name]
+            holder[key].pop('_delete_', None)
+            return
         if isinstance(inner, dict | None) and keys[depth + 1].isdecimal() and keys[depth + 1] not in (inner or ()):
             raise UserError(f'--cfg-options cannot set {dotted}: there is no list {name}. Mend the key.')
         holder[key] = {} if inner is None else list(inner) if isinstance(inner, tuple) else inner
