@@ -57,7 +57,8 @@ class Inferencer:
         score_thr: The cut for detections. By default, the one that training picked.
         image_size: Another longer side for the network's input.
         fused: For a fusing model: the inputs are fused already.
-        fps: For a fusing model: the rate of arrays, and of images that have no times.
+        fps: For a fusing model or for tracking: the rate of arrays, and of images that have no times.
+        track: Give each detection an `id`, which it keeps through a video, a folder's images, or the arrays of all calls.
         config: The config of a checkpoint that carries none. It is run as code.
         enhancer: An enhancer's checkpoint or name, to put before a model that trained without it.
         device: A checkpoint's. By default, a GPU if there is one.
@@ -72,6 +73,7 @@ class Inferencer:
         image_size: int | None = None,
         fused: bool = False,
         fps: float | None = None,
+        track: bool = False,
         config: str | None = None,
         enhancer: str | os.PathLike | None = None,
         device: str | None = None,
@@ -86,6 +88,13 @@ class Inferencer:
         self.score_thr = score_thr
         self.fps = fps
         self.fusion = None if fused else self.description.fusion
+        self._tracks = None
+        if track:
+            if self.description.task != 'detection':
+                raise UserError(f'Tracking follows boxes, and {model} is not a detector. Leave it out.')
+            from .tracks import Tracks  # SciPy, which prediction alone does without
+
+            self._tracks = Tracks(self.model, score_thr, fps)
 
     def __call__(self, inputs: Input | Iterable[Input]) -> list[Result]:
         """A result for each image or frame. Each holds its picture, so use `stream` for many."""
@@ -100,7 +109,8 @@ class Inferencer:
         """The same one by one, in constant memory. An unreadable file raises, or else goes to `on_problem`."""
         items = [inputs] if isinstance(inputs, str | os.PathLike) or not isinstance(inputs, Iterable) else inputs
         items = [inputs] if isinstance(inputs, np.ndarray) and inputs.ndim != 4 else items
+        predict = self._tracks.run() if self._tracks else lambda each: self.model(each.seen, score_thr=self.score_thr)
         for picture in pictures_of(expand(items, on_problem), self.fusion, on_problem, self.fps):
-            result = self.model(picture.seen, score_thr=self.score_thr)
+            result = predict(picture)
             result.image, _, result.source, result.frame, result.seconds = picture
             yield result

@@ -16,8 +16,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument('--out', type=Path, default=Path('work_dirs', 'predict'), metavar='DIR')
     parser.add_argument('--score-thr', type=float, metavar='S', help='the cut for detections (default: from training)')
     parser.add_argument('--save-labels', choices=['voc', 'yolo'], help='also write a data set, for a person to correct')
+    parser.add_argument('--track', action='store_true', help='give each detection an id that it keeps between frames')
     parser.add_argument('--fused', action='store_true', help='for a fusing model: the inputs are fused already')
-    parser.add_argument('--fps', type=float, metavar='N', help='for a fusing model: the rate of images without times')
+    parser.add_argument(
+        '--fps', type=float, metavar='N', help='for fusing or tracking: the rate of images without times'
+    )
     parser.add_argument('--device', help="a checkpoint's, such as cpu or cuda:1")
     parser.add_argument('--exact', action='store_true', help='compute as a test does, which is slower')
     options.add_model_options(parser)
@@ -42,7 +45,7 @@ def run(args: argparse.Namespace) -> int:
     out, named = args.out.expanduser(), [path.expanduser() for path in args.inputs]
     check_apart(out, named)
     found: dict[Any, None] = dict.fromkeys(expand(named, tell))
-    keys = 'score_thr', 'image_size', 'fused', 'fps', 'config', 'enhancer', 'device', 'exact'
+    keys = 'score_thr', 'image_size', 'fused', 'fps', 'track', 'config', 'enhancer', 'device', 'exact'
     settings = {key: getattr(args, key) for key in keys}
     inferencer = Inferencer(args.model, **settings)
     if args.save_labels and inferencer.description.task != 'detection':

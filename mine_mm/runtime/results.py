@@ -1,7 +1,7 @@
 """What a model gives for one image, in that image's pixels."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -28,39 +28,55 @@ class Result:
         return dict(source=self.source and str(self.source), frame=self.frame)
 
 
-class Detection(NamedTuple):
-    """`box` is x1, y1, x2, y2."""
-
+class _Row(NamedTuple):
     label: str
     score: float
     box: list[float]
 
 
+class Detection(_Row):
+    """Unpacks to `label`, `score` and `box`, which is x1, y1, x2, y2. `id` is its track's, where it is tracked."""
+
+    id: int | None = None
+
+
 @dataclass(kw_only=True, eq=False)
 class Detections(Result):
-    """`boxes` (N, 4), `scores` and `labels`, which index `classes`, best first. Iterating gives each `Detection`."""
+    """`boxes` (N, 4), `scores` and `labels`, which index `classes`, best first. Iterating gives each `Detection`.
+
+    `ids` are those of their tracks, where they are tracked.
+    """
 
     classes: tuple[str, ...]
     boxes: np.ndarray
     scores: np.ndarray
     labels: np.ndarray
+    ids: np.ndarray | None = None
 
     def __len__(self) -> int:
         return len(self.scores)
 
     def __iter__(self) -> Iterator[Detection]:
-        names = (self.classes[label] for label in self.labels)
-        return map(Detection, names, self.scores.tolist(), self.boxes.tolist(), strict=False)
+        for row, label in enumerate(self.labels):
+            detection = Detection(self.classes[label], self.scores[row].item(), self.boxes[row].tolist())
+            detection.id = None if self.ids is None else int(self.ids[row])
+            yield detection
+
+    def only(self, rows: np.ndarray) -> Detections:
+        """Those that the indices or truth values pick."""
+        ids = None if self.ids is None else self.ids[rows]
+        return replace(self, boxes=self.boxes[rows], scores=self.scores[rows], labels=self.labels[rows], ids=ids)
 
     def draw(self) -> np.ndarray:
         from mine_mm.imaging.draw import draw_boxes
 
-        return draw_boxes(
-            self.image, self.boxes, [f'{each.label} {each.score:.2f}' for each in self], self.labels.tolist()
-        )
+        texts = [f'{each.label}{f" #{each.id}" if each.id else ""} {each.score:.2f}' for each in self]
+        return draw_boxes(self.image, self.boxes, texts, self.labels.tolist())
 
     def to_json(self) -> dict[str, Any]:
         rows = [dict(label=label, score=round(score, 4), box=[round(v, 2) for v in box]) for label, score, box in self]
+        if self.ids is not None:
+            rows = [row | dict(id=id) for row, id in zip(rows, self.ids.tolist(), strict=True)]
         return super().to_json() | dict(detections=rows)
 
 
