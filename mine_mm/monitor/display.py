@@ -14,7 +14,9 @@ from .watcher import Watcher
 
 
 def event_line(event: Event) -> str:
-    words = (event.get(key) for key in ('time', 'camera', 'event', 'zone', 'rule', 'state', 'detail'))
+    words = (
+        event.get(key) for key in ('time', 'camera', 'event', 'zone', 'line', 'rule', 'state', 'direction', 'detail')
+    )
     line = '  '.join(map(str, filter(None, words))) + (f'  at {event["seconds"]:.1f} s' if 'seconds' in event else '')
     return ''.join(filter(str.isprintable, printable(line)))
 

@@ -1,63 +1,103 @@
-"""The file of events, and their snapshots."""
+"""The file of events."""
 
-import contextlib
 import itertools
 import json
 import os
-import re
 import sys
 import threading
 import uuid
 from collections.abc import Callable
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
 
+from .background import Background
+from .evidence import FOLDER, Evidence
+
 EVENTS_FILE = 'events.jsonl'
-_SNAPSHOT = re.compile(r'\d{8}T\d{6}\.\d{6}Z_\d+_[a-z_]+\.jpg')
+MOST_BYTES_WAITING = 256 << 20  # of pictures, behind a slow disk
 
 Event = dict[str, Any]
 
 
+class Proof(NamedTuple):
+    """What an alarm keeps beside its clean picture. `clip` is offered a name, and gives the one that it will have."""
+
+    draw: Callable[[], np.ndarray]
+    labels: dict[str, Any]
+    clip: Callable[[str], str | None]
+
+
+def jpeg(picture: np.ndarray, quality: int) -> bytes:
+    return cv2.imencode('.jpg', picture, [cv2.IMWRITE_JPEG_QUALITY, quality])[1].tobytes()
+
+
+def as_json(value: Any) -> bytes:
+    return json.dumps(value, ensure_ascii=False).encode(errors='backslashreplace')
+
+
 class EventLog:
-    """Any thread may add an event. It is on the disk before the `listeners` get it, and those must not wait."""
+    """Any thread may add an event, and does not wait. One thread writes each, and then gives it to the `listeners`."""
 
     def __init__(self, folder: Path, snapshot_megabytes: float) -> None:
         self.folder = folder
-        self.quota = snapshot_megabytes * 1e6
+        self.evidence = Evidence(folder, snapshot_megabytes)
         self.listeners: list[Callable[[Event], None]] = []
+        self.trouble: str | None = None
+        self._writer = Background('events')
         self._lock = threading.Lock()
         self._numbers = itertools.count()
         self._unwritten: list[bytes] = []
-        (folder / 'snapshots').mkdir(parents=True, exist_ok=True)
         (folder / EVENTS_FILE).open('ab').close()
 
     def add(
-        self, camera: str | None, event: str, state: str, *, picture: np.ndarray | None = None, **facts: Any
+        self,
+        camera: str | None,
+        event: str,
+        state: str,
+        *,
+        picture: np.ndarray | None = None,
+        proof: Proof | None = None,
+        **facts: Any,
     ) -> None:
         """`state` is `start`, `end` or `notice`."""
-        jpeg = None if picture is None else cv2.imencode('.jpg', picture, [cv2.IMWRITE_JPEG_QUALITY, 85])[1].tobytes()
         with self._lock:
             now = datetime.now(UTC)
             line = dict(time=now.isoformat(timespec='milliseconds'), camera=camera, event=event, state=state, **facts)
             line['id'] = uuid.uuid7().hex
-            if jpeg:
-                line['snapshot'] = self._save(f'{now:%Y%m%dT%H%M%S.%f}Z_{next(self._numbers)}_{event}.jpg', jpeg)
-            self._unwritten.append(json.dumps(line, ensure_ascii=False).encode(errors='backslashreplace') + b'\n')
-            if trouble := self._flush():
-                print(f'Error: {self.folder / EVENTS_FILE}: {trouble}. Events wait in memory.', file=sys.stderr)
-            for listener in self.listeners:
-                listener(line)
+            if picture is not None and self.evidence.quota and self._writer.load < MOST_BYTES_WAITING:
+                stem = f'{FOLDER}/{now:%Y%m%dT%H%M%S.%f}Z_{next(self._numbers)}_{event}'
+                line |= dict(clip=proof.clip(f'{stem}.mp4')) if proof else {}
+                self._writer.do(partial(self._save, line, stem, picture, proof), picture.nbytes)
+            self._writer.do(partial(self._write, line), 1)
+
+    def wait(self) -> None:
+        """Until the events so far are written and told."""
+        self._writer.wait()
 
     def retry(self) -> None:
-        with self._lock:
-            if self._unwritten:
-                self._flush()
+        if self._unwritten and not self._writer.load:
+            self._writer.do(self._flush, 1)
 
-    def _flush(self) -> str | None:
+    def _save(self, line: Event, stem: str, picture: np.ndarray, proof: Proof | None) -> None:
+        if proof:
+            self.evidence.save(f'{stem}_clean.json', as_json(proof.labels))
+            line['clean'] = self.evidence.save(f'{stem}_clean.jpg', jpeg(picture, 95))
+        line['snapshot'] = self.evidence.save(f'{stem}.jpg', jpeg(proof.draw() if proof else picture, 85))
+
+    def _write(self, line: Event) -> None:
+        self._unwritten.append(as_json(line) + b'\n')
+        self._flush()
+        if self.trouble:
+            print(f'Error: {self.folder / EVENTS_FILE}: {self.trouble}. Events wait in memory.', file=sys.stderr)
+        for listener in self.listeners:
+            listener(line)
+
+    def _flush(self) -> None:
         """The file is opened each time, so that it can be rotated."""
         try:
             with (self.folder / EVENTS_FILE).open('ab+', buffering=0) as file:
@@ -66,25 +106,9 @@ class EventLog:
                     file.write(b'\n')
                 while self._unwritten:
                     if file.write(self._unwritten[0]) < len(self._unwritten[0]):
-                        return 'No space left on device'
+                        raise OSError(0, 'No space left on device')
                     del self._unwritten[0]
                 os.fsync(file.fileno())
+            self.trouble = None
         except OSError as error:
-            return error.strerror
-        return None
-
-    def _save(self, name: str, jpeg: bytes) -> str | None:
-        """The oldest snapshots make room. No other file is touched."""
-        folder, room = self.folder / 'snapshots', self.quota - len(jpeg)
-        if room < 0:
-            return None
-        try:
-            for old in sorted(filter(_SNAPSHOT.fullmatch, os.listdir(folder)), reverse=True):
-                if (room := room - os.path.getsize(folder / old)) < 0:
-                    (folder / old).unlink()
-            (folder / name).write_bytes(jpeg)
-        except OSError:
-            with contextlib.suppress(OSError):
-                (folder / name).unlink()
-            return None
-        return f'snapshots/{name}'
+            self.trouble = error.strerror

@@ -4,20 +4,26 @@ import dataclasses
 import threading
 import time
 from collections import deque
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Iterator, Sequence
+from functools import partial
 
-import cv2
 import numpy as np
 
 from mine_mm.data.frame_times import GapFinder
 from mine_mm.imaging.fusion import RollingWindow
-from mine_mm.runtime import Detections
+from mine_mm.runtime import Detections, Result, Segmentation
 from mine_mm.runtime.model import Model
+from mine_mm.runtime.tracking import Tracker
 
+from .events import Proof
 from .lighting import Lighting
 from .pictures import has_changed, thumbnail
-from .rules import Rule, Scene
+from .proofs import drawn, labels_if_false
+from .recorder import Recorder
+from .rule_settings import ALARMS, RuleSettings
+from .rules import KINDS, Change, Rule, Share
+from .scene import Scene, are_called
+from .settings import Camera
 from .sources import Frame
 from .status import Status
 
@@ -40,10 +46,13 @@ class Lane:
 
     For a camera they run in different threads. A window is dropped once the next is due, so a slow model builds no
     backlog, and yet all of a burst is judged. `judged_at` is on the monotonic clock, or for a file on its own.
+    `latest` is the frame that was judged last, with its result.
     """
 
-    def __init__(self, shared: SharedModel, rules: Sequence[Rule], status: Status) -> None:
-        self.shared, self.rules, self.status, self.camera = shared, rules, status, status.camera
+    def __init__(self, shared: SharedModel, status: Status, recorder: Recorder, ids: Iterator[int]) -> None:
+        self.shared, self.status, self.recorder, self.camera = shared, status, recorder, status.camera
+        self.rules: list[Rule] = []
+        self.latest: tuple[Frame, Result] | None = None
         about, rate = shared.model.description, status.camera.rate
         self.fusion = about.fusion
         self.window_length = self.fusion.num_frames if self.fusion else 1
@@ -64,7 +73,27 @@ class Lane:
         self._window: RollingWindow | None = None
         self._lighting = Lighting(self.window_length)
         self._looked_at: float | None = None
-        self._last_pass: tuple[float, list[np.ndarray], Detections] | None = None
+        self._last_pass: tuple[float, list[np.ndarray], Result] | None = None
+        self._tracker = Tracker(self.threshold, ids)
+        self._judging = threading.Lock()
+
+    def set_rules(self, camera: Camera, wanted: Sequence[RuleSettings]) -> None:
+        """A rule that stays keeps its state, and the alarm of one that goes ends."""
+        classes = self.shared.model.description.classes
+        is_smoke = are_called(classes, camera, 'smoke')
+        with self._judging:
+            kept = {rule.settings: rule for rule in self.rules}
+            for gone in kept.keys() - set(wanted):
+                self.status.set(gone.event, False, **gone.facts, detail='The rule was changed or removed')
+                self.status.set('rule_unjudged', False, rule=gone.title)
+            self.camera, self.rules = (
+                camera,
+                [
+                    kept.get(each)
+                    or KINDS[each.when](each, is_smoke=is_smoke[are_called(classes, camera, *each.classes)].all())
+                    for each in wanted
+                ],
+            )
 
     def offer(self, frame: Frame) -> bool:
         """Whether there is now something to look at. A gap or another size starts the window anew."""
@@ -95,8 +124,9 @@ class Lane:
                 while self._waiting and self._waiting[0][-1].due <= time.monotonic():
                     frames = self._waiting.popleft()
                 self.busy_since = time.monotonic()
-                found = self._detect(frames)
-            self.hindrance = self._judge(found, frames[len(frames) // 2].seconds)
+                found = self._predict(frames)
+            with self._judging:
+                self.hindrance = self._judge(found, frames[len(frames) // 2])
             self.looks.append((now := time.monotonic(), now - frames[-1].arrived))
             if not self.hindrance:
                 self.judged_at = now if self.status.seconds is None else self.status.seconds
@@ -110,18 +140,19 @@ class Lane:
     def report(self, trouble: str | None) -> None:
         self.status.set('model_failed', bool(trouble), model=self.shared.name, detail=trouble)
 
-    def _detect(self, frames: tuple[Frame, ...]) -> Detections:
-        """The last pass's detections hold while nothing outside them has changed since."""
+    def _predict(self, frames: tuple[Frame, ...]) -> Result:
+        """The last pass's result holds while nothing outside its detections has changed, unless it began a track."""
         seconds, image = frames[-1].seconds, frames[len(frames) // 2].image()
         small = [thumbnail(frame.image(), self.camera) for frame in frames[::2]] if self.camera.skip_still else []
-        if self._last_pass and small:
+        if self._last_pass and small and not self._tracker.new_ids:
             then, before, found = self._last_pass
             is_fresh = seconds - then + self.interval <= FULL_PASS_SECONDS + self.interval / 4
-            known = found.boxes / np.tile(found.image.shape[1::-1], 2)
+            boxes = found.boxes[found.scores >= self.threshold] if isinstance(found, Detections) else np.zeros((0, 4))
+            known = boxes / np.tile(found.image.shape[1::-1], 2)
             changes = (has_changed(*pair, known) for pair in zip(before, small, strict=True))
             if is_fresh and found.image.shape == image.shape and not any(changes):
                 return dataclasses.replace(found, image=image)
-        result: Any = self.shared.model(self._fused(frames), score_thr=self.threshold)
+        result = self.shared.model(self._fused(frames), score_thr=self._tracker.floor)
         result.image, self._last_pass = image, (seconds, small, result)
         self.passes += 1
         return result
@@ -138,29 +169,44 @@ class Lane:
         self._pushed = frames
         return self._window.fused()
 
-    def _judge(self, found: Detections, seconds: float) -> str | None:
+    def _judge(self, found: Result, frame: Frame) -> str | None:
         """Gives what could have hidden a cause for alarm, if anything."""
         hindrance = 'the picture is blank or frozen' if self.status.is_blind else None
-        step = 0 if self._looked_at is None else min(seconds - self._looked_at, max(LONGEST_STEP, self.interval))
-        self._looked_at, scene = seconds, Scene(found, self.camera, self.threshold)
+        seconds, longest = frame.seconds, max(LONGEST_STEP, self.interval)
+        step = 0 if self._looked_at is None else min(seconds - self._looked_at, longest)
+        self._looked_at = seconds
+        if isinstance(found, Segmentation):
+            self.latest = frame, found
+            for share in (rule for rule in self.rules if isinstance(rule, Share)):
+                for change in share.measure(found, self.camera, step, self.status.is_blind):
+                    self._tell(share, change, found, frame)
+            return hindrance
+        assert isinstance(found, Detections)
+        tracked = self._tracker(found, seconds)
+        scene = Scene(tracked, self.camera, self.threshold, self._tracker.new_ids)
+        self.latest = frame, tracked.only(scene.is_sure)
         for rule in self.rules:
-            culprits = rule.find(scene)
-            may_be_light = self.fusion and rule.kind == 'smoke' and len(culprits) and not rule.alarm.is_on
-            if may_be_light and all(map(self._lighting.explains, scene.boxes[culprits])):
-                culprits, hindrance = culprits[:0], 'a moving light may hide smoke'
-            is_hidden = self.status.is_blind or (self.status.is_dark and rule.kind == 'smoke')  # smoke may be why
-            if (len(culprits) or not is_hidden) and rule.alarm.update(bool(len(culprits)), step):
-                columns = {key: getattr(found, key)[culprits] for key in ('boxes', 'scores', 'labels')}
-                shown = dataclasses.replace(found, **columns)
-                facts: dict[str, Any] = dict(zone=rule.zone)
-                if rule.alarm.is_on:
-                    facts |= dict(picture=self._drawn(shown, rule), detections=shown.to_json()['detections'])
-                self.status.set(rule.kind, rule.alarm.is_on, **facts)
+            rows = rule.find(scene)
+            may_be_light = self.fusion and rule.is_smoke and len(rows) and not rule.is_on
+            if may_be_light and all(map(self._lighting.explains, scene.boxes[rows])):
+                rows, hindrance = rows[:0], 'a moving light may hide smoke'
+            is_hidden = self.status.is_blind or (self.status.is_dark and rule.is_smoke)  # smoke may be why
+            for change in rule.update(scene, rows, step, is_hidden):
+                self._tell(rule, change, tracked, frame)
         return hindrance
 
-    def _drawn(self, found: Detections, rule: Rule) -> np.ndarray:
-        picture = found.draw()
-        if rule.zone:
-            corners = (self.camera.zones[rule.zone] * picture.shape[1::-1]).round().astype(np.int32)
-            cv2.polylines(picture, [corners], True, (0, 0, 255), 2, cv2.LINE_AA)
-        return picture
+    def _tell(self, rule: Rule, change: Change, found: Result, frame: Frame) -> None:
+        settings, facts = rule.settings, rule.settings.facts | change.facts
+        if change.state != 'end':
+            shown = found.only(change.rows) if isinstance(found, Detections) else found
+            facts['detections'] = shown.to_json().get('detections')
+            if settings.event in ALARMS:
+                labels = labels_if_false(found, change.rows, settings, self.shared.name, self.threshold)
+                clip = partial(self.recorder.order, frame.recorded)
+                facts |= dict(
+                    picture=found.image, proof=Proof(partial(drawn, shown, settings, self.camera), labels, clip)
+                )
+        if change.state == 'notice':
+            self.status.tell(settings.event, 'notice', **facts)
+        else:
+            self.status.set(settings.event, change.state == 'start', **facts)

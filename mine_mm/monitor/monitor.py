@@ -54,7 +54,11 @@ class Monitor:
             deadline = time.monotonic() + ENDING_SECONDS  # a read from a dead camera is not waited for
             for thread in threads:
                 thread.join(max(deadline - time.monotonic(), 0))
+            for watcher in self.watchers:
+                watcher.recorder.deliver(is_last=True)
+            self.log.evidence.clips.wait()
             self.log.add(None, 'watch', 'end')
+            self.log.wait()
             if webhook:
                 webhook.finish()
 

@@ -2,7 +2,7 @@
 
 import dataclasses
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -13,23 +13,17 @@ from mine_mm.errors import UserError
 from mine_mm.runtime.named import SHIPPED
 
 from .addresses import Address
+from .checks import checked, checked_name, expect, line, meant, names, polygon
+from .rule_settings import RULES, RuleSettings, read_alarm
 from .site_yaml import Plain, read_yaml
 from .sources import Source
 
-RULES = ('smoke', 'no_helmet', 'zone')
 ROLES = {
     'person': ('person', 'people', 'worker', 'miner', '人', '人员', '工人', '矿工'),
     'helmet': ('helmet', 'hardhat', 'safety helmet', 'with helmet', '安全帽'),
     'head': ('head', 'bare head', 'no helmet', 'no hardhat', 'without helmet', '头', '人头', '未戴安全帽', '无安全帽'),
     'smoke': ('smoke', '烟', '烟雾'),
 }
-LIMITS = dict(
-    rate=(0.1, 60),
-    score_thr=(0, 1),
-    min_person_height=(0, 1),
-    frozen_seconds=(1, 1e6),
-    snapshot_megabytes=(0, 1e7),
-)
 MOST_CAMERAS = 256
 
 
@@ -42,6 +36,8 @@ class Camera:
     models: Sequence[str]
     rules: Sequence[str] | None = None
     zones: Mapping[str, np.ndarray] = dataclasses.field(default_factory=dict)
+    lines: Mapping[str, np.ndarray] = dataclasses.field(default_factory=dict)
+    alarms: Sequence[RuleSettings] = ()
     ignore: Sequence[np.ndarray] = ()
     min_person_height: float = 0.1
     rate: float = 5
@@ -50,10 +46,14 @@ class Camera:
     frozen_seconds: float = 30
     classes: Mapping[str, Sequence[str]] = dataclasses.field(default_factory=lambda: ROLES)
 
+    @property
+    def forbidden_zones(self) -> list[str]:
+        return _unnamed(self.zones, self.alarms)
+
     def without_ignored(self, picture: np.ndarray) -> np.ndarray:
         picture = picture.copy() if self.ignore else picture
-        for polygon in self.ignore:
-            cv2.fillPoly(picture, [(polygon * picture.shape[1::-1]).round().astype(np.int32)], (0, 0, 0))
+        for corners in self.ignore:
+            cv2.fillPoly(picture, [(corners * picture.shape[1::-1]).round().astype(np.int32)], (0, 0, 0))
         return picture
 
 
@@ -65,103 +65,77 @@ class Site:
     snapshot_megabytes: float = 1000
 
 
-def _expect(is_right: bool, what: str, wanted: str) -> None:
-    """The value is never shown, since a slip of the pen can put a password anywhere."""
-    if not is_right:
-        raise UserError(f'{what} should be {wanted}. Mend it.')
+def _keys(kind: type) -> list[str]:
+    return [field.name for field in dataclasses.fields(kind) if field.name != 'name']
 
 
-def _meant(value: Any) -> Any:
-    """Where a number or a truth value belongs."""
-    return value.meant if isinstance(value, Plain) else value
-
-
-def _checked(settings: Any, kind: type, where: str) -> dict[str, Any]:
-    known = [field.name for field in dataclasses.fields(kind) if field.name != 'name']
-    _expect(isinstance(settings, dict), where, f'settings among {", ".join(known)}')
-    for key in settings.keys() - set(known):
-        name = f'the setting {key}' if re.fullmatch(r'[a-z_ -]{1,30}', str(key), re.IGNORECASE) else 'a setting'
-        raise UserError(f'{where} has {name}, which is not one of {", ".join(known)}. Mend it.')
-    settings = {key: value for key, value in settings.items() if value is not None}
-    for key in settings.keys() & LIMITS:
-        least, most = LIMITS[key]
-        value = settings[key] = _meant(settings[key])
-        is_right = type(value) in (int, float) and least <= value <= most
-        _expect(is_right, f'{key} of {where}', f'a number from {least:,} to {most:,.0f}, without quotes')
-    return settings
-
-
-def _names(value: Any, what: str) -> list[str]:
-    names = value if isinstance(value, list) else [value]
-    _expect(bool(names) and all(isinstance(name, str) for name in names), what, 'a name or a list of names')
-    return list(dict.fromkeys(map(str, names)))
-
-
-def _polygon(points: Any, what: str) -> np.ndarray:
-    def is_point(point: Any) -> bool:
-        shares = list(map(_meant, point)) if isinstance(point, list) else []
-        return len(shares) == 2 and all(type(v) in (int, float) and 0 <= v <= 1 for v in shares)
-
-    is_right = isinstance(points, list) and all(map(is_point, points)) and len(points) > 2
-    corners = np.array([list(map(_meant, point)) for point in points] if is_right else [], np.float32)
-    _expect(
-        is_right and cv2.contourArea(corners) > 0,
-        what,
-        'three or more corners [x, y], in turn, as shares of the frame from 0 to 1',
+def watched_things(settings: Mapping[str, Any], where: str) -> dict[str, Any]:
+    """A camera's `zones`, `lines`, `alarms` and `rules`, which can change while it is watched."""
+    given = {key: {} if settings.get(key) is None else settings[key] for key in ('zones', 'lines', 'alarms')}
+    for key, wanted in dict(zones='a polygon', lines='two ends', alarms='its settings').items():
+        expect(isinstance(given[key], dict), f'{key} of {where}', f'names, each with {wanted}')
+    zones = {str(key): polygon(points, f'A zone of {where}') for key, points in given['zones'].items()}
+    lines = {str(key): line(points, f'A line of {where}') for key, points in given['lines'].items()}
+    alarms = [read_alarm(name, each, zones, lines, where) for name, each in given['alarms'].items()]
+    if (rules := settings.get('rules')) not in (None, []):
+        expect(
+            set(rules := names(rules, f'rules of {where}')) <= set(RULES),
+            f'rules of {where}',
+            f'among {", ".join(RULES)}',
+        )
+    expect(
+        rules is None or bool(_unnamed(zones, alarms)) == ('zone' in rules),
+        f'The rule zone of {where}',
+        'named when there are zones that no alarm names, and only then',
     )
-    return corners
+    return dict(zones=zones, lines=lines, alarms=alarms, rules=rules)
+
+
+def _unnamed(zones: Iterable[str], alarms: Sequence[RuleSettings]) -> list[str]:
+    return [zone for zone in zones if all(alarm.zone != zone for alarm in alarms)]
 
 
 def _camera(name: str, settings: Any, folder: Path) -> Camera:
-    _expect(bool(re.fullmatch(r'[^@?=]{1,80}', name)), "A camera's name", 'up to 80 characters, without @, ? or =')
-    settings = _checked(settings, Camera, where := f'the camera {name}')
-    _expect(type(settings.get('source')) in (str, int, Plain), f'source of {where}', 'a URL, a device or a video')
+    name = checked_name(name, "A camera's name")
+    settings = checked(settings, _keys(Camera), where := f'the camera {name}')
+    expect(type(settings.get('source')) in (str, int, Plain), f'source of {where}', 'a URL, a device or a video')
     try:
         settings['source'] = Source.parse(str(settings['source']), folder)
     except UserError as error:
         raise UserError(f'The source of {where}: {error}') from None
-    models = _names(settings.get('models'), f'models of {where}')
+    models = names(settings.get('models'), f'models of {where}')
     is_url = any(re.search(r'://|:.*@', model) and not (folder / model).exists() for model in models)
-    _expect(not is_url, f'The model of {where}', 'a name or a path, and not a URL')
+    expect(not is_url, f'The model of {where}', 'a name or a path, and not a URL')
     settings['models'] = [model if model in SHIPPED else str(folder / Path(model).expanduser()) for model in models]
-    if 'rules' in settings:
-        settings['rules'] = _names(settings['rules'], f'rules of {where}')
-        _expect(set(settings['rules']) <= set(RULES), f'rules of {where}', f'among {", ".join(RULES)}')
-    zones, ignore, classes = settings.get('zones', {}), settings.get('ignore', []), settings.get('classes', {})
-    _expect(isinstance(zones, dict), f'zones of {where}', 'names, each with a polygon')
-    _expect(isinstance(ignore, list), f'ignore of {where}', 'a list of polygons')
-    _expect(
+    ignore, classes = settings.get('ignore', []), settings.get('classes', {})
+    expect(isinstance(ignore, list), f'ignore of {where}', 'a list of polygons')
+    expect(
         isinstance(classes, dict) and set(classes) <= set(ROLES),
         f'classes of {where}',
         f'names under {", ".join(ROLES)}',
     )
-    settings['skip_still'] = _meant(settings.get('skip_still', True))
-    _expect(isinstance(settings['skip_still'], bool), f'skip_still of {where}', 'true or false')
-    _expect(
-        bool(zones) == ('zone' in settings.get('rules', ['zone'] * bool(zones))),
-        f'The rule zone of {where}',
-        'named when there are zones, and only then',
-    )
-    settings['zones'] = {str(key): _polygon(points, f'A zone of {where}') for key, points in zones.items()}
-    settings['ignore'] = [_polygon(points, f'Each region that {where} ignores') for points in ignore]
-    settings['classes'] = ROLES | {role: _names(names, f'classes of {where}') for role, names in classes.items()}
+    settings['skip_still'] = meant(settings.get('skip_still', True))
+    expect(isinstance(settings['skip_still'], bool), f'skip_still of {where}', 'true or false')
+    settings |= watched_things(settings, where)
+    settings['ignore'] = [polygon(points, f'Each region that {where} ignores') for points in ignore]
+    settings['classes'] = ROLES | {role: names(each, f'classes of {where}') for role, each in classes.items()}
     return Camera(name, **settings)
 
 
 def make_site(settings: Any, flags: Mapping[str, Any], folder: Path) -> Site:
     """Paths in `settings` are from `folder`. `flags` outrank them, a camera's for every camera."""
     own = {field.name for field in dataclasses.fields(Site)}
-    settings = _checked(settings, Site, 'the site')
-    settings |= _checked({key: value for key, value in flags.items() if key in own}, Site, 'the command')
+    settings = checked(settings, _keys(Site), 'the site')
+    settings |= checked({key: value for key, value in flags.items() if key in own}, _keys(Site), 'the command')
     cameras = settings.pop('cameras', None)
-    _expect(
+    expect(
         isinstance(cameras, dict) and 0 < len(cameras) <= MOST_CAMERAS,
         'cameras',
         f'1 to {MOST_CAMERAS} names, each with its settings',
     )
     for_all = {key: value for key, value in flags.items() if key not in own and value is not None}
     if 'out' in settings:
-        _expect(isinstance(settings['out'], str | Path), 'out', 'a folder')
+        expect(isinstance(settings['out'], str | Path), 'out', 'a folder')
         settings['out'] = folder / Path(settings['out']).expanduser()
     if 'webhook' in settings:
         settings['webhook'] = Address.parse(str(settings['webhook']), ('http', 'https'))

@@ -19,6 +19,7 @@ from mine_mm.errors import UserError
 from .addresses import Address, with_variables
 from .clock import StreamClock
 from .opening import TIME_OUT, open_url
+from .recorder import Recorder
 
 SCHEMES = ('rtsp', 'rtsps', 'http', 'https')
 DRIVER = {'linux': 'v4l2', 'win32': 'dshow', 'darwin': 'avfoundation'}.get(sys.platform)
@@ -28,13 +29,17 @@ MOST_BACKLOG = 0.7
 
 
 class Frame(NamedTuple):
-    """A `Decoded` with the time at which it was taken. A camera's `arrived` and is `due` on the monotonic clock."""
+    """A `Decoded` with the time at which it was taken. A camera's `arrived` and is `due` on the monotonic clock.
+
+    `recorded` is its time on the recorder's clock.
+    """
 
     image: Callable[[], np.ndarray]
     size: tuple[int, int]
     is_key: bool
     codec: str
     seconds: float
+    recorded: float
     arrived: float = 0
     due: float = 0
 
@@ -71,10 +76,11 @@ class Source:
         """The same for sources that log in alike at one host. It holds the password."""
         return urlsplit(self.target).netloc if self.kind == 'network' and urlsplit(self.target).username else None
 
-    def frames(self, clock: StreamClock, on_damage: Callable[[Problem], None]) -> Iterator[Frame]:
+    def frames(self, clock: StreamClock, recorder: Recorder, on_damage: Callable[[Problem], None]) -> Iterator[Frame]:
         """A file's frames, or a camera's until it is lost. Never show FFmpeg's errors whole: they name the URL."""
         if self.kind == 'file':
-            yield from (Frame(*frame, seconds) for frame, seconds in Video(Path(self.target)).decoded(on_damage))
+            for decoded, seconds in Video(Path(self.target)).decoded(on_damage):
+                yield Frame(*decoded, seconds, seconds)
             return
         is_device = self.kind == 'device'
         with av.open(self.target, format=DRIVER, timeout=TIME_OUT) if is_device else open_url(self.target) as container:
@@ -83,10 +89,10 @@ class Source:
             decoder = Decoder(container.streams.video[0])
             is_stamped = not container.format.flags & av.format.Flags.no_timestamps.value  # or FFmpeg makes them up
             clock.reconnect()
-            for packet, arrived in fresh_packets(container.demux(video=0)):
+            for packet, arrived in fresh_packets(recorder.tap(decoder.stream, container.demux(video=0), is_stamped)):
                 for frame in decoder.decode(packet):
                     seconds, due = clock.place(frame.time if is_stamped else None, arrived)
-                    yield Frame(*decoder.shown(frame), seconds, arrived, due)
+                    yield Frame(*decoder.shown(frame), seconds, recorder.seconds, arrived, due)
 
 
 def fresh_packets(packets: Iterator[Any], clock: Callable[[], float] = time.monotonic) -> Iterator[tuple[Any, float]]:

@@ -5,7 +5,8 @@ from datetime import UTC, datetime
 from typing import Any
 
 from .events import EventLog
-from .settings import RULES, Camera
+from .rule_settings import ALARMS
+from .settings import Camera
 
 
 class Status:
@@ -16,21 +17,21 @@ class Status:
         self.seconds: float | None = None
         self.last_alarm = ''
         self.is_blind = self.is_dark = False
-        self._active: frozenset[tuple[str, str | None]] = frozenset()
+        self._active: frozenset[tuple[Any, ...]] = frozenset()
         self._lock = threading.Lock()
 
     @property
     def active(self) -> list[str]:
-        return sorted({event for event, _ in self._active})
+        return sorted({event for event, *_ in self._active})
 
     def set(self, event: str, is_on: bool, **facts: Any) -> None:
         """Each zone, model and rule has a state of its own."""
-        key = event, facts.get('zone') or facts.get('model') or facts.get('rule')
+        key = event, *map(facts.get, ('zone', 'model', 'rule'))
         with self._lock:
             if (key in self._active) != is_on:
                 self._active ^= {key}
-                if is_on and event in RULES:
-                    self.last_alarm = f'{event} {datetime.now(UTC):%m-%d %H:%M:%S} UTC'
+                if is_on and event in ALARMS:
+                    self.last_alarm = f'{facts.get("rule") or event} {datetime.now(UTC):%m-%d %H:%M:%S} UTC'
                 self.tell(event, 'start' if is_on else 'end', **facts)
 
     def tell(self, event: str, state: str, **facts: Any) -> None:

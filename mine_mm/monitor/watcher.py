@@ -1,21 +1,24 @@
 """Keeping one camera open, and its faults told."""
 
+import itertools
 import math
 import threading
 import time
 from collections.abc import Mapping
+from pathlib import Path
 
 from mine_mm.data.records import BadFile, Problem
-from mine_mm.errors import UserError
 
+from .alarm import Alarm
+from .assigning import NO_HEAD_CLASS, NO_RULE, Assignment, assign
 from .clock import StreamClock
 from .events import EventLog
 from .freezing import FreezeCheck
 from .lanes import HUNG_SECONDS, Lane, SharedModel
 from .logins import Login
 from .pictures import exposure, thumbnail
-from .rules import NEEDS, Alarm, has_role, rules_for
-from .settings import RULES, Camera
+from .recorder import Recorder
+from .settings import Camera
 from .sources import REFUSALS, Frame
 from .status import Status
 
@@ -24,52 +27,23 @@ SILENT_SECONDS = 10.0
 CHECK_SECONDS = 0.5
 BLANK_SECONDS, RECOVERY_SECONDS = 5.0, 1.0
 ENDED = 'The stream ended'
-NO_HEAD_CLASS = (
-    'The rule no_helmet alarms on a bare head, and no model of this camera has such a class. Use `workers`, exported '
-    'anew if need be, or train with a class `head`; or list the other rules under `rules`.'
-)
-
-
-def _lanes(status: Status, models: Mapping[str, SharedModel]) -> list[Lane]:
-    """Each rule goes to the first model that can judge it."""
-    camera, lanes = status.camera, []
-    left = list(camera.rules or RULES)
-    for shared in map(models.__getitem__, camera.models):
-        about = shared.model.description
-        if about.task == 'detection' and (rules := rules_for(camera, about.classes, left)):
-            left = [kind for kind in left if kind not in {rule.kind for rule in rules}]
-            lanes.append(Lane(shared, rules, status))
-        elif not _knows_only_helmets(camera, shared):
-            raise UserError(
-                f'{shared.name} gives the camera {camera.name} no rule to judge. Name a detector of bare heads, of '
-                f'people in zones or of smoke, or say under classes which of {list(about.classes)} those are.'
-            )
-    for kind in set(left) & {*(camera.rules or ()), *['zone'] * bool(camera.zones)} - {'no_helmet'}:
-        raise UserError(f'The rule {kind} of the camera {camera.name} needs a model of {NEEDS[kind]}.')
-    if not lanes or 'no_helmet' in set(left) & set(camera.rules or ()):
-        raise UserError(f'The camera {camera.name}: {NO_HEAD_CLASS}')
-    return lanes
-
-
-def _knows_only_helmets(camera: Camera, shared: SharedModel) -> bool:
-    """Whoever names such a model expects the helmet rule, which it cannot judge."""
-    helmets, heads = (has_role(shared.model.description.classes, camera, role).any() for role in ('helmet', 'head'))
-    return bool(helmets and not heads)
 
 
 class Watcher:
     """A file is judged frame by frame, on its own clock and as fast as it can be, and then ends."""
 
-    def __init__(self, camera: Camera, models: Mapping[str, SharedModel], log: EventLog, login: Login) -> None:
+    def __init__(
+        self, camera: Camera, models: Mapping[str, SharedModel], log: EventLog, login: Login, *, may_draw: bool = False
+    ) -> None:
         self.camera, self.login, self.is_live = camera, login, camera.source.kind != 'file'
         self.status = Status(camera, log)
-        self.lanes = _lanes(self.status, models)
-        judged = {rule.kind for lane in self.lanes for rule in lane.rules}
-        self._lacks_heads = (
-            not camera.rules
-            and 'no_helmet' not in judged
-            and any(_knows_only_helmets(camera, models[name]) for name in camera.models)
-        )
+        self.recorder = Recorder(log.evidence, None if self.is_live else Path(camera.source.target))
+        self.models = {name: models[name].model.description for name in camera.models}
+        self.frame: Frame | None = None
+        self._assigned, ids = assign(camera, self.models, may_draw=may_draw), itertools.count(1)
+        used = [name for name, rules in self._assigned.rules.items() if rules or may_draw]
+        self.lanes = [Lane(models[name], self.status, self.recorder, ids) for name in used]
+        self._hand_out_rules()
         self.is_done = False
         self.size: tuple[int, int] | None = None
         self._started = self._heard = time.monotonic()
@@ -79,9 +53,24 @@ class Watcher:
         self._freezing = FreezeCheck(camera, '')
         self._blank, self._dark = Alarm(BLANK_SECONDS, RECOVERY_SECONDS), Alarm(BLANK_SECONDS, BLANK_SECONDS)
 
-    def read(self, stop: threading.Event) -> None:
-        if self._lacks_heads:  # no reason to leave the camera's other rules unwatched
+    def change_rules(self, camera: Camera, assigned: Assignment) -> None:
+        """From any thread. They hold from the next look."""
+        self.camera, self._assigned = camera, assigned
+        self._hand_out_rules()
+        self._tell_missing_rules()
+
+    def _hand_out_rules(self) -> None:
+        for lane in self.lanes:
+            lane.set_rules(self.camera, self._assigned.rules[lane.shared.name])
+
+    def _tell_missing_rules(self) -> None:
+        if self._assigned.lacks_heads:
             self.status.set('rule_unjudged', True, rule='no_helmet', detail=NO_HEAD_CLASS)
+        for lane in self.lanes:
+            self.status.set('rule_unjudged', not lane.rules, model=lane.shared.name, detail=NO_RULE)
+
+    def read(self, stop: threading.Event) -> None:
+        self._tell_missing_rules()
         name, pause = self.camera.name, FIRST_PAUSE
         while not stop.is_set():
             if not self.login.may_try(name):
@@ -89,7 +78,9 @@ class Watcher:
                 continue
             cause = ENDED if self.is_live else None
             try:
-                for number, frame in enumerate(self.camera.source.frames(self._clock, self._tell_damage)):
+                for number, frame in enumerate(
+                    self.camera.source.frames(self._clock, self.recorder, self._tell_damage)
+                ):
                     if stop.is_set():
                         return
                     if not number:
@@ -119,6 +110,7 @@ class Watcher:
     def supervise(self) -> None:
         """From another thread, for the calls that never return."""
         now = time.monotonic()
+        self.recorder.deliver()
         if self.is_live:
             self._check_judged(now, self._started)
         if self.is_live and now - self._heard > SILENT_SECONDS:
@@ -138,13 +130,13 @@ class Watcher:
     def _set_unjudged(self, lane: Lane, detail: str | None) -> None:
         detail = f'{detail}: {lane.hindrance}' if detail and lane.hindrance else detail
         for rule in lane.rules:
-            self.status.set('rule_unjudged', bool(detail), rule=rule.kind, detail=detail)
+            self.status.set('rule_unjudged', bool(detail), rule=rule.settings.title, detail=detail)
 
     def _tell_damage(self, problem: Problem) -> None:
         self.status.tell('damaged', 'notice', detail=str(problem))
 
     def _take(self, frame: Frame) -> None:
-        self._heard = max(time.monotonic(), frame.due)
+        self.frame, self._heard = frame, max(time.monotonic(), frame.due)
         self.status.seconds = None if self.is_live else frame.seconds
         self.status.set('camera_lost', False)
         if frame.size != self.size:

@@ -13,7 +13,7 @@ from urllib.parse import quote, unquote, urlsplit
 
 from .addresses import Address
 from .events import Event, EventLog
-from .settings import RULES
+from .rule_settings import ALARMS
 from .shelf import Shelf
 
 TIME_OUT = 5.0
@@ -44,17 +44,19 @@ class Webhook:
     def __call__(self, event: Event) -> None:
         if event['event'] != FAULT:
             if len(self._waiting) >= MOST_WAITING and (waiting := self._waiting.events()):
-                self._waiting.remove(min(waiting, key=lambda name: waiting[name]['event'] in RULES))  # alarms go last
+                self._waiting.remove(min(waiting, key=lambda name: waiting[name]['event'] in ALARMS))  # alarms go last
             self._waiting.put(event['id'], event)
             self._wake.set()
 
     def finish(self) -> None:
         """Go on for as long as the receiver takes events."""
+        self.log.wait()
         self._deadline = time.monotonic() + LONGEST_ENDING
         self._wake.set()
         self._thread.join(LONGEST_ENDING + TIME_OUT)
         if count := len(self._waiting):
             self._tell('notice', f'{count:,} event(s) wait in {self._waiting.folder} for the next start')
+        self.log.wait()
 
     def _tell(self, state: str, trouble: str | None) -> None:
         facts: dict[str, Any] = dict(detail=f'{self.address.shown}: {trouble}') if trouble else {}
@@ -77,7 +79,7 @@ class Webhook:
         """Post what waits, in order. An event that the receiver fails on holds back only later ones of its kind."""
         trouble, held = None, set()
         for name, event in self._waiting.events().items():
-            if (kind := (event['camera'], event['event'], event.get('zone'))) in held:
+            if (kind := (event['camera'], event['event'], event.get('zone'), event.get('rule'))) in held:
                 continue
             if time.monotonic() > (self._deadline or math.inf):
                 break

@@ -47,9 +47,18 @@ class MotionFinder(Model):
         return np.array([[x, y, x + width, y + height]], float), np.array([0.9]), np.array([0])
 
 
+class RockFinder(Model):
+    """Rock is where a picture is red."""
+
+    description = Description('segmentation', ('background', 'rock'))
+
+    def segment(self, bgr):
+        return bgr[..., 2] > 200
+
+
 @pytest.fixture
 def stand_ins(monkeypatch):
-    models = dict(colours=ColourFinder(), motion=MotionFinder(), headless=ColourFinder())
+    models = dict(colours=ColourFinder(), motion=MotionFinder(), headless=ColourFinder(), rocks=RockFinder())
     models['headless'].description = Description('detection', ('person', 'helmet'), 0.5)
     monkeypatch.setattr('mine_mm.monitor.monitor.ENDING_SECONDS', 0.5)
     monkeypatch.setattr('mine_mm.monitor.monitor.open_model', lambda name: models[Path(name).name])
@@ -65,6 +74,17 @@ def dim_frame():
         return (scene + np.random.default_rng(number).normal(0, noise, scene.shape)).clip(0, 255).astype(np.uint8)
 
     return draw
+
+
+@pytest.fixture
+def film(tmp_path, write_video, dim_frame):
+    """A video of so many seconds, in which `act` changes each frame, given its time."""
+
+    def write(seconds, act, **flags):
+        frames = (act(dim_frame(number), number / 10) for number in range(10 * seconds))
+        return str(write_video(tmp_path / 'film.mkv', frames, **flags))
+
+    return write
 
 
 @pytest.fixture(scope='session')
@@ -100,6 +120,14 @@ class Watch:
                     return line
             time.sleep(0.05)
         raise AssertionError(f'no {event} {state} in {self.events}')
+
+    @staticmethod
+    def until(is_so, seconds=20):
+        deadline = time.monotonic() + seconds
+        while not (answer := is_so()):
+            assert time.monotonic() < deadline
+            time.sleep(0.02)
+        return answer
 
     def finished(self):
         """What the cameras told, with its time in the file."""

@@ -21,6 +21,7 @@ def test_snapshots_stay_under_the_quota_and_no_other_file_goes(tmp_path):
     (mine := tmp_path / 'snapshots/0.jpg').write_bytes(bytes(50_000))
     for number in range(20):
         log.add('../井下', 'smoke', 'start', picture=np.random.default_rng(number).integers(0, 256, (64, 64, 3), 'u1'))
+    log.wait()
     kept = sorted(set((tmp_path / 'snapshots').iterdir()) - {mine})
     assert mine.exists() and 15_000 < sum(file.stat().st_size for file in kept) <= 20_000
     assert [tmp_path / line['snapshot'] for line in lines_of(log)[-len(kept) :]] == kept
@@ -31,10 +32,12 @@ def test_events_outlast_a_torn_line_and_a_file_that_cannot_be_written(tmp_path, 
     file.unlink()
     file.mkdir()
     log.add('a', 'smoke', 'start')
+    log.wait()
     assert 'Events wait in memory' in capsys.readouterr().err
     file.rmdir()
     file.write_text('{"time": "20')
     log.retry()
+    log.wait()
     assert json.loads(file.read_text().splitlines()[1])['event'] == 'smoke'
 
 

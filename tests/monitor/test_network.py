@@ -14,6 +14,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from mine_mm.data.video import Video
 from mine_mm.monitor import logins
 from mine_mm.monitor.clock import StreamClock
 from mine_mm.monitor.monitor import Monitor
@@ -81,9 +82,17 @@ def smoky(dim_frame):
     return pictures
 
 
+def check_clip(run, event):
+    """The end of the command writes what there is of it."""
+    run.monitor.stop.set()
+    run.thread.join()
+    frames = list(Video(run.file.parent / event['clip']).frames())
+    assert event['snapshot'] and frames[-1].seconds > 2.5 and frames[-1].image.shape == (96, 160, 3)
+
+
 def test_a_slow_https_camera_with_its_own_certificate(watch, serve, smoky):
     run = watch(source=serve(jpegs(smoky, 0.7), tls=True), models='motion')
-    assert run.wait_for('smoke', 'start', 30)['snapshot']
+    check_clip(run, run.wait_for('smoke', 'start', 30))
 
 
 @pytest.mark.parametrize('tls', [False, True])
@@ -120,7 +129,7 @@ def test_hls_of_any_shape_behind_a_login_and_an_own_certificate(watch, serve, sm
         return handler.reply(200, body, Content_Length=len(body))
 
     url = serve(answer, tls=True).replace('://', '://me:word@')
-    assert watch(source=f'{url}/{path}', models='motion').wait_for('smoke', 'start', 20)['snapshot']
+    check_clip(run := watch(source=f'{url}/{path}', models='motion'), run.wait_for('smoke', 'start', 20))
 
 
 def test_a_url_of_one_picture_is_asked_again_and_again(watch, serve, smoky):
@@ -130,7 +139,9 @@ def test_a_url_of_one_picture_is_asked_again_and_again(watch, serve, smoky):
         jpeg = cv2.imencode('.jpg', next(pictures))[1].tobytes()
         handler.reply(200, jpeg, Content_Type='image/jpeg', Content_Length=len(jpeg))
 
-    (run := watch(source=f'{serve(answer)}/snapshot.jpg', models='motion')).wait_for('smoke', 'start', 20)
+    check_clip(
+        run := watch(source=f'{serve(answer)}/snapshot.jpg', models='motion'), run.wait_for('smoke', 'start', 20)
+    )
     assert 'camera_lost' not in str(run.events)
 
 

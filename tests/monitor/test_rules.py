@@ -6,7 +6,8 @@ from hypothesis import strategies as st
 from mine_mm.data.images import read_image
 from mine_mm.errors import UserError
 from mine_mm.imaging.fusion import Fusion
-from mine_mm.monitor.rules import Alarm, Scene
+from mine_mm.monitor.alarm import Alarm
+from mine_mm.monitor.scene import Scene
 from mine_mm.monitor.settings import Camera
 from mine_mm.runtime import Detections
 
@@ -17,17 +18,6 @@ def with_person(frame, x=20, top=20, bottom=80, helmet=False):
     frame[top:bottom, x : x + 20, 2] = 255
     frame[top : top + 8, x + 5 : x + 15, 1] = 255 * (not helmet)
     return frame
-
-
-@pytest.fixture
-def film(tmp_path, write_video, dim_frame):
-    """A video of so many seconds, in which `act` changes each frame, given its time."""
-
-    def write(seconds, act, **flags):
-        frames = (act(dim_frame(number), number / 10) for number in range(10 * seconds))
-        return str(write_video(tmp_path / 'film.mkv', frames, **flags))
-
-    return write
 
 
 @settings(derandomize=True, max_examples=200)
@@ -95,10 +85,12 @@ def test_a_model_without_heads_is_a_standing_fault_or_is_refused(watch, film):
 
 
 def test_a_bare_head_that_flickers_is_one_alarm_with_a_snapshot(watch, film):
-    run = watch(source=film(14, lambda frame, t: with_person(frame, helmet=not 1 <= t < 7 or 4 <= t < 4.5)))
+    run = watch(
+        source=film(14, lambda frame, t: with_person(frame, helmet=not 1 <= t < 7 or 4 <= t < 4.5)), skip_still=False
+    )
     assert run.finished() == [('no_helmet', 'start', 3.0), ('no_helmet', 'end', 11.8)]
     (start,) = (line for line in run.events if 'snapshot' in line)
-    assert start['detections'] == [dict(label='NO-Hardhat', score=0.9, box=[25, 20, 35, 28])]
+    assert start['detections'] == [dict(label='NO-Hardhat', score=0.9, box=[25, 20, 35, 28], id=2)]
     assert start['time'].endswith('+00:00') and read_image(run.file.parent / start['snapshot']).shape == (96, 160, 3)
 
 

@@ -7,16 +7,20 @@ from pathlib import Path
 
 from mine_mm.monitor.events import Event
 from mine_mm.monitor.monitor import Monitor
-from mine_mm.monitor.settings import RULES, site_of_sources
+from mine_mm.monitor.rule_settings import RULES
+from mine_mm.monitor.settings import site_of_sources
 
 
 def watch(model: str, video: Path, *, skip: bool) -> tuple[int, float, str]:
     events: list[Event] = []
     with tempfile.TemporaryDirectory() as scratch:
-        monitor = Monitor(site_of_sources(model, [str(video)], dict(out=Path(scratch), skip_still=skip)))
+        monitor = Monitor(
+            site_of_sources(model, [str(video)], dict(out=Path(scratch), skip_still=skip, snapshot_megabytes=0))
+        )
         monitor.log.listeners.append(events.append)
         start = time.perf_counter()
         monitor.watchers[0].read(monitor.stop)
+        monitor.log.wait()
     starts = [event for event in events if event['state'] == 'start']
     names = (event['event'] if event['event'] in RULES else event['event'].upper() for event in starts)
     told = ', '.join(f'{name} {event.get("seconds", 0):.1f}' for name, event in zip(names, starts, strict=True))
