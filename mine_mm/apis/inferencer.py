@@ -58,7 +58,7 @@ class Inferencer:
         image_size: Another longer side for the network's input.
         fused: For a fusing model: the inputs are fused already.
         fps: For a fusing model or for tracking: the rate of arrays, and of images that have no times.
-        track: Give each detection an `id`, which it keeps through a video, a folder's images, or the arrays of all calls.
+        track: Give each detection an `id`, kept through a video, a folder's images, or the arrays of all calls.
         config: The config of a checkpoint that carries none. It is run as code.
         enhancer: An enhancer's checkpoint or name, to put before a model that trained without it.
         device: A checkpoint's. By default, a GPU if there is one.

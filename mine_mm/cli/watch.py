@@ -12,10 +12,14 @@ SECONDS_BETWEEN_TABLES = 300  # where the output is a log, and no terminal
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument('model', metavar='MODEL', help="a detector; or a site's YAML file, which names the sources")
+    parser.add_argument('model', metavar='MODEL', help="a model; or a site's YAML file, which names the sources")
     parser.add_argument('sources', nargs='*', metavar='SOURCE', help='RTSP or HTTP URLs, USB cameras, or videos')
-    parser.add_argument('--out', type=Path, metavar='DIR', help='for events and snapshots (default: work_dirs/watch)')
+    parser.add_argument(
+        '--out', type=Path, metavar='DIR', help='for events, pictures and clips (default: work_dirs/watch)'
+    )
+    parser.add_argument('--serve', metavar='[HOST:]PORT', help='show a page there, with /health and /metrics')
     parser.add_argument('--webhook', metavar='URL', help='post each event there too')
+    parser.add_argument('--mqtt', metavar='URL', help='publish each event there too, as mqtt://HOST/TOPIC')
     parser.add_argument('--rate', type=float, metavar='N', help='frames judged each second (default: 5)')
     parser.add_argument('--score-thr', type=float, metavar='S', help="the cut for detections (default: the model's)")
     parser.add_argument('--snapshot-megabytes', type=float, metavar='N', help='the quota (default: 1000)')
@@ -28,24 +32,39 @@ def _open(args: argparse.Namespace) -> Any:
     from mine_mm.monitor.monitor import Monitor
     from mine_mm.monitor.settings import read_site, site_of_sources
 
-    flags = {key: getattr(args, key) for key in ('webhook', 'rate', 'score_thr', 'snapshot_megabytes', 'skip_still')}
+    flags = {
+        key: getattr(args, key) for key in ('webhook', 'mqtt', 'rate', 'score_thr', 'snapshot_megabytes', 'skip_still')
+    }
     flags['out'] = args.out and args.out.expanduser().absolute()
     if (Path(args.model).suffix.lower() in ('.yaml', '.yml')) == bool(args.sources):
         raise UserError(
             "Give a model and its sources, as `watch workers rtsp://HOST/PATH`, or a site's YAML file alone."
         )
-    if args.sources:
-        return Monitor(site_of_sources(args.model, args.sources, flags))
-    return Monitor(read_site(Path(args.model).expanduser(), flags))
+    site = (
+        site_of_sources(args.model, args.sources, flags)
+        if args.sources
+        else read_site(Path(args.model).expanduser(), flags)
+    )
+    return Monitor(site, is_served=args.serve is not None)
 
 
 def run(args: argparse.Namespace) -> int:
+    if args.serve is None:
+        return _watch(_open(args))
+    from mine_mm.monitor.page.access import Access
+    from mine_mm.monitor.page.server import serving
+
+    with (access := Access(args.serve)).socket, serving(monitor := _open(args), access):
+        print(f'The page is at {access.url}', flush=True)
+        return _watch(monitor)
+
+
+def _watch(monitor: Any) -> int:
     from rich.console import Console
     from rich.live import Live
 
     from mine_mm.monitor.display import event_line, status_table
 
-    monitor = _open(args)
     console, lines = Console(markup=False, highlight=False, emoji=False, soft_wrap=True), []  # type: ignore[var-annotated]
     monitor.log.listeners.append(lines.append)  # printed by this thread, so that a stuck terminal stops no camera
     due = time.monotonic() + 10

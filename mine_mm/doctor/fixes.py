@@ -10,6 +10,7 @@ FIXES = {  # the first pattern that a probe's error matches
     ),
     r"named 'mmdeploy'": ADD_MMDEPLOY,
     r"named '(av|filelock|PIL|rich|yaml)'": 'Run `pip install av filelock Pillow rich PyYAML`.',
+    r"named '(scipy|aiohttp|prometheus_client|paho)\b": 'Run `pip install scipy aiohttp prometheus-client paho-mqtt`.',
     r'torchvision::|torchvision\.ops': 'torch and torchvision are of different builds. Install both in one command.',
     r'mmcv[/\\.]_ext|undefined symbol': (
         'mmcv was compiled for another torch. Build it again, or run `pip uninstall mmcv`, then '

@@ -24,7 +24,7 @@ SEEK_AHEAD = 10.0  # seconds; a seek in MPEG-TS does not land on a key frame
 
 
 class Coding(NamedTuple):
-    """What a decoder needs of a stream, once that is closed. `turns` are the quarter turns to the left that a player makes."""
+    """What a decoder needs of a stream, once that is closed. A player makes `turns` quarter turns to the left."""
 
     codec: str
     extradata: bytes
@@ -42,7 +42,7 @@ class Packet(NamedTuple):
 
 
 class Packer:
-    """Makes one stream's packets outlast it. A key frame of a copied codec then carries the parameters that it needs."""
+    """Makes one stream's packets outlast it. A copied codec's key frames then carry their parameters."""
 
     def __init__(self, stream: Any, turns: int = 0) -> None:
         context, codec = stream.codec_context, stream.codec_context.codec.canonical_name

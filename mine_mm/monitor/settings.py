@@ -14,6 +14,7 @@ from mine_mm.runtime.named import SHIPPED
 
 from .addresses import Address
 from .checks import checked, checked_name, expect, line, meant, names, polygon
+from .delivery.settings import BotSettings, read_bots, read_broker
 from .rule_settings import RULES, RuleSettings, read_alarm
 from .site_yaml import Plain, read_yaml
 from .sources import Source
@@ -62,11 +63,14 @@ class Site:
     cameras: Sequence[Camera]
     out: Path = Path('work_dirs', 'watch')
     webhook: Address | None = None
+    mqtt: Address | None = None
+    bots: Sequence[BotSettings] = ()
     snapshot_megabytes: float = 1000
+    file: Path | None = None  # that it was read from
 
 
 def _keys(kind: type) -> list[str]:
-    return [field.name for field in dataclasses.fields(kind) if field.name != 'name']
+    return [field.name for field in dataclasses.fields(kind) if field.name not in ('name', 'file')]
 
 
 def watched_things(settings: Mapping[str, Any], where: str) -> dict[str, Any]:
@@ -139,6 +143,9 @@ def make_site(settings: Any, flags: Mapping[str, Any], folder: Path) -> Site:
         settings['out'] = folder / Path(settings['out']).expanduser()
     if 'webhook' in settings:
         settings['webhook'] = Address.parse(str(settings['webhook']), ('http', 'https'))
+    for key, read in dict(mqtt=read_broker, bots=read_bots).items():
+        if key in settings:
+            settings[key] = read(settings[key])
     made = [
         _camera(str(name), each | for_all if isinstance(each, dict) else each, folder) for name, each in cameras.items()
     ]
@@ -159,6 +166,6 @@ def site_of_sources(model: str, sources: Sequence[str], flags: Mapping[str, Any]
 def read_site(file: Path, flags: Mapping[str, Any]) -> Site:
     settings = read_yaml(file)
     try:
-        return make_site(settings, flags, file.absolute().parent)
+        return dataclasses.replace(make_site(settings, flags, file.absolute().parent), file=file.absolute())
     except UserError as error:
         raise UserError(f'{file}: {error}') from None

@@ -16,6 +16,10 @@ class Plain(str):
 
 
 def read_yaml(file: Path) -> Any:
+    return parse_yaml(read_bytes(file, MAX_SETTINGS_BYTES), file)
+
+
+def parse_yaml(contents: bytes | str, file: Path) -> Any:
     import yaml
 
     class Loader(yaml.SafeLoader):
@@ -38,7 +42,7 @@ def read_yaml(file: Path) -> Any:
         Loader.add_constructor(_TAG + kind, plain)
     Loader.add_constructor(f'{_TAG}timestamp', Loader.yaml_constructors[f'{_TAG}str'])
     try:
-        return yaml.load(read_bytes(file, MAX_SETTINGS_BYTES), Loader)
+        return yaml.load(contents, Loader)
     except (yaml.YAMLError, ValueError, LookupError, RecursionError) as error:  # its message quotes the line
         line = f':{mark.line + 1}' if (mark := getattr(error, 'problem_mark', None)) else ''
         raise UserError(f'{file}{line} is not UTF-8 YAML. Check the indentation, and put each URL in quotes.') from None

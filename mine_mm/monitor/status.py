@@ -8,6 +8,8 @@ from .events import EventLog
 from .rule_settings import ALARMS
 from .settings import Camera
 
+KEYS = 'event', 'zone', 'model', 'rule'
+
 
 class Status:
     """`seconds` is how far a file has been read, and None for a camera. While `is_blind`, no alarm ends."""
@@ -24,9 +26,14 @@ class Status:
     def active(self) -> list[str]:
         return sorted({event for event, *_ in self._active})
 
+    @property
+    def on(self) -> list[dict[str, str]]:
+        pairs = (zip(KEYS, key, strict=True) for key in sorted(self._active, key=str))
+        return [{name: value for name, value in each if value is not None} for each in pairs]
+
     def set(self, event: str, is_on: bool, **facts: Any) -> None:
         """Each zone, model and rule has a state of its own."""
-        key = event, *map(facts.get, ('zone', 'model', 'rule'))
+        key = event, *map(facts.get, KEYS[1:])
         with self._lock:
             if (key in self._active) != is_on:
                 self._active ^= {key}

@@ -1,7 +1,7 @@
 """Following detections from frame to frame, after ByteTrack (Zhang et al., 2022), with its published limits.
 
-It differs in two ways, both for cameras that are judged only a few times a second. The filter steps by the time that has
-passed. And since a small, quick thing does not overlap its last box at such a rate, what is left over is matched by distance.
+It differs in two ways, both for cameras that are judged only a few times a second. The filter steps by the time that
+has passed. And a small, quick thing does not overlap its last box at such a rate, so leftovers are matched by distance.
 """
 
 import dataclasses

@@ -1,3 +1,4 @@
+import http.server
 import json
 import shutil
 import subprocess
@@ -93,9 +94,45 @@ def own_certificate(tmp_path_factory):
     if not shutil.which('openssl'):
         pytest.skip('openssl is not installed')
     folder = tmp_path_factory.mktemp('tls')
-    words = 'req -x509 -newkey rsa:2048 -nodes -subj /CN=camera -keyout key.pem -out own.pem'
+    words = 'req -x509 -newkey rsa:2048 -nodes -subj /CN=camera -addext subjectAltName=IP:127.0.0.1 -keyout key.pem -out own.pem'
     subprocess.run(['openssl', *words.split()], cwd=folder, check=True, capture_output=True)
     return folder / 'key.pem', folder / 'own.pem'
+
+
+@pytest.fixture
+def receiver(monkeypatch):
+    """Answers as `answer` says: with a status, a status and a body, or for None by hanging up. `taken` got a 2xx."""
+    monkeypatch.setattr('mine_mm.monitor.delivery.outbox.PAUSES', (0.01,))
+
+    class Handler(http.server.BaseHTTPRequestHandler):
+        def do_POST(self):
+            body = json.loads(self.rfile.read(int(self.headers['Content-Length'])))
+            server.posts.append((self.path, self.headers['Authorization'], body))
+            if answer := server.answer(body):
+                status, reply = answer if isinstance(answer, tuple) else (answer, b'')
+                server.taken += [body] * (status < 300)
+                self.send_response(status)
+                self.send_header('Location', '/elsewhere')
+                self.end_headers()
+                self.wfile.write(reply if isinstance(reply, bytes) else json.dumps(reply).encode())
+
+    with http.server.ThreadingHTTPServer(('127.0.0.1', 0), Handler) as server:
+        server.posts, server.taken = [], []
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+@pytest.fixture(scope='session')
+def until():
+    def wait(is_so):
+        deadline = time.monotonic() + 20
+        while not (answer := is_so()):
+            assert time.monotonic() < deadline
+            time.sleep(0.01)
+        return answer
+
+    return wait
 
 
 class Watch:
@@ -120,14 +157,6 @@ class Watch:
                     return line
             time.sleep(0.05)
         raise AssertionError(f'no {event} {state} in {self.events}')
-
-    @staticmethod
-    def until(is_so, seconds=20):
-        deadline = time.monotonic() + seconds
-        while not (answer := is_so()):
-            assert time.monotonic() < deadline
-            time.sleep(0.02)
-        return answer
 
     def finished(self):
         """What the cameras told, with its time in the file."""

@@ -1,5 +1,4 @@
 import base64
-import http.server
 import json
 import threading
 import time
@@ -7,8 +6,8 @@ import time
 import numpy as np
 import pytest
 
-from mine_mm.monitor import webhook
 from mine_mm.monitor.addresses import Address
+from mine_mm.monitor.delivery import outbox, webhook
 from mine_mm.monitor.events import EventLog
 
 
@@ -41,49 +40,20 @@ def test_events_outlast_a_torn_line_and_a_file_that_cannot_be_written(tmp_path, 
     assert json.loads(file.read_text().splitlines()[1])['event'] == 'smoke'
 
 
-@pytest.fixture
-def receiver(monkeypatch):
-    """Answers each post as `answer` says: with a status, or for None by hanging up. `taken` got a 2xx."""
-    monkeypatch.setattr(webhook, 'PAUSES', (0.01,))
-
-    class Handler(http.server.BaseHTTPRequestHandler):
-        def do_POST(self):
-            body = json.loads(self.rfile.read(int(self.headers['Content-Length'])))
-            server.posts.append((self.path, self.headers['Authorization'], body))
-            if status := server.answer(body):
-                server.taken += [body] * (status < 300)
-                self.send_response(status)
-                self.send_header('Location', '/elsewhere')
-                self.end_headers()
-
-    with http.server.ThreadingHTTPServer(('127.0.0.1', 0), Handler) as server:
-        server.posts, server.taken = [], []
-        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-        yield server
-        server.shutdown()
-
-
 def hooked(folder, receiver, host='127.0.0.1'):
     log, url = EventLog(folder, 1), f'http://me:s3/c#ret@{host}:{receiver.server_port}/hook?token=s3'
     log.listeners.append(hook := webhook.Webhook(Address.parse(url, ['http']), log))
     return log, hook
 
 
-def wait_until(is_so):
-    deadline = time.monotonic() + 20
-    while not is_so():
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
-
-
-def test_a_failing_webhook_delays_nothing_loses_nothing_and_is_told_once(tmp_path, receiver):
+def test_a_failing_webhook_delays_nothing_loses_nothing_and_is_told_once(until, tmp_path, receiver):
     answers, is_open = [None, 307, 503, 401, 404, None, 502], threading.Event()
     receiver.answer = lambda _: is_open.wait() and (answers.pop(0) if answers else 204)
     log, hook = hooked(tmp_path, receiver)
     for camera in 'abcd':
         log.add(camera, 'smoke', 'start')
     is_open.set()
-    wait_until(lambda: len(receiver.taken) == 4)
+    until(lambda: len(receiver.taken) == 4)
     hook.finish()
     assert receiver.taken == lines_of(log)[:4] and len({event['id'] for event in receiver.taken}) == 4
     assert {post[:2] for post in receiver.posts} == {
@@ -118,18 +88,18 @@ def test_a_slow_receiver_gets_everything_before_the_end(tmp_path, receiver):
 
 
 @pytest.mark.parametrize(('status', 'words'), [(400, 'is given up'), (500, '1 event(s) wait')])
-def test_an_event_that_the_receiver_chokes_on_holds_back_no_alarm(tmp_path, receiver, status, words):
+def test_an_event_that_the_receiver_chokes_on_holds_back_no_alarm(until, tmp_path, receiver, status, words):
     receiver.answer = lambda event: 200 if event['camera'] else status
     log, hook = hooked(tmp_path, receiver)
     log.add(None, 'watch', 'start')
     log.add('a', 'smoke', 'start')
-    wait_until(lambda: len(receiver.posts) > 3)
+    until(lambda: len(receiver.posts) > 3)
     hook.finish()
     assert [event['event'] for event in receiver.taken] == ['smoke'] and words in lines_of(log)[-1]['detail']
 
 
 def test_a_full_outbox_keeps_its_alarms(tmp_path, receiver, monkeypatch):
-    monkeypatch.setattr(webhook, 'MOST_WAITING', 3)
+    monkeypatch.setattr(outbox, 'MOST_WAITING', 3)
     receiver.answer = lambda _: None
     log, hook = hooked(tmp_path, receiver)
     for camera, event in zip('abcde', ['smoke', *['camera_lost'] * 4], strict=True):

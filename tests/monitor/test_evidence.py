@@ -107,7 +107,7 @@ def test_clips_and_pictures_share_the_quota_with_those_of_an_earlier_run(tmp_pat
     assert sorted((tmp_path / 'snapshots').iterdir()) == [tmp_path / name for name in names[-3:]]
 
 
-def test_a_disk_that_hangs_holds_up_no_judging_and_loses_no_event(watch, film, monkeypatch):
+def test_a_disk_that_hangs_holds_up_no_judging_and_loses_no_event(until, watch, film, monkeypatch):
     monkeypatch.setattr('os.fsync', lambda _: is_well.wait())
     is_well = threading.Event()
 
@@ -117,7 +117,7 @@ def test_a_disk_that_hangs_holds_up_no_judging_and_loses_no_event(watch, film, m
 
     run = watch(source=film(15, act), zones=dict(all=EVERYWHERE))
     try:
-        run.until(lambda: run.monitor.watchers[0].is_done)
+        until(lambda: run.monitor.watchers[0].is_done)
         assert len(run.events) <= 1
     finally:
         is_well.set()

@@ -17,7 +17,7 @@ import psutil
 import pytest
 
 from mine_mm.data.video import Video
-from mine_mm.monitor.display import rate_and_lag
+from mine_mm.monitor.health import rate_and_lag
 from mine_mm.monitor.sources import fresh_packets
 
 rtsp = SimpleNamespace(**runpy.run_path(str(Path(__file__).parents[2] / 'tools/speed/rtsp_server.py')))
@@ -63,12 +63,12 @@ def test_a_server_that_dies_stalls_and_changes_its_size(server, watch, footage, 
     assert rate_and_lag(run.monitor.watchers[0].lanes[0])[0] > 3 and 'hunter2' not in str(run.events)
 
 
-def test_an_rtsp_alarms_clip_is_the_cameras_own_pictures(server, watch, footage, stand_ins, monkeypatch):
+def test_an_rtsp_alarms_clip_is_the_cameras_own_pictures(until, server, watch, footage, stand_ins, monkeypatch):
     for module in ('clips', 'recorder'):
         monkeypatch.setattr(f'mine_mm.monitor.{module}.AFTER', 0.5)
     stand_ins['colours'].detect = lambda *_: (np.array([[9.0, 9, 30, 30]]), np.ones(1), np.ones(1))
     run = watch(source=f'rtsp://viewer:{PASSWORD}@{server.address}/belt')
-    run.until((clip := run.file.parent / run.wait_for('no_helmet', 'start', 15)['clip']).exists)
+    until((clip := run.file.parent / run.wait_for('no_helmet', 'start', 15)['clip']).exists)
     frames, sent = list(Video(clip).frames()), {frame.image.tobytes() for frame in Video(footage['small']).frames()}
     assert len(frames) > 55 and all(frame.image.tobytes() in sent for frame in frames)
     assert frames[-1].seconds == pytest.approx(len(frames) / 25, abs=0.2)

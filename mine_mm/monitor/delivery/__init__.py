@@ -1,0 +1,1 @@
+"""Sending events to the systems that a mine has."""

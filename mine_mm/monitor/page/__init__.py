@@ -1,0 +1,1 @@
+"""The control room's page, `/health` and `/metrics`."""
