@@ -1,15 +1,18 @@
-"""Train and test a pipeline, on generated scenes or on a labelled folder."""
+"""Train and test a pipeline, on generated scenes or on a labelled folder. `watch` then shows the control room."""
 
 import argparse
+import os
 import shlex
 import subprocess
 import sys
 from pathlib import Path
 
-from mine_mm.cli.main import guarded
+from mine_mm.cli.main import guarded, main
 from mine_mm.cli.options import positive
 from mine_mm.data.own_files import numbered
+from mine_mm.demo.cameras import SITE, draw_films, playing
 from mine_mm.demo.tasks import TASKS, Task
+from mine_mm.errors import UserError
 
 TOOLS = Path(__file__).parent
 
@@ -41,7 +44,22 @@ def plan(task: Task, epochs: int | None, *, quick: bool) -> dict[str, dict[str, 
     return stages
 
 
-def demo(task: Task, data: Path | None, epochs: int | None, parent: Path) -> int:
+def show_control_room(folder: Path) -> int:
+    """With the model that was trained into `folder`, until Ctrl-C."""
+    run_tool('deploy', folder / 'model' / 'best.pth', '--out', folder / 'exported')
+    print("\nDrawing the cameras' footage", flush=True)
+    (site := folder / 'site.yaml').write_text(SITE, encoding='utf-8')
+    with playing(draw_films()) as url:
+        os.environ['DEMO_CAMERAS'] = url
+        words = ['watch', str(site), '--serve', '0']
+        print(f'\n$ mine-mm {shlex.join(words)}\nOpen the page in a browser. Ctrl-C ends the demo.', flush=True)
+        return main(words)
+
+
+def demo(name: str, data: Path | None, epochs: int | None, parent: Path) -> int:
+    if data and name == 'watch':
+        raise UserError('This demo watches generated footage. Leave DATA out, or run `mine-mm watch` on your cameras.')
+    task = TASKS['workers' if name == 'watch' else name]
     folder = next(each for each in numbered(parent / 'demo') if not each.resolve().exists())
     stages = plan(task, epochs, quick=not data)
     if data:
@@ -52,10 +70,12 @@ def demo(task: Task, data: Path | None, epochs: int | None, parent: Path) -> int
         task.write(data, task.counts)
 
     earlier: list[object] = []
-    for (config, changes), name in zip(stages.items(), ['enhancer', 'model'][-len(stages) :], strict=True):
+    for (config, changes), stage in zip(stages.items(), ['enhancer', 'model'][-len(stages) :], strict=True):
         options = ['--cfg-options', *(f'{key}={value}' for key, value in changes.items())] if changes else []
-        run_tool('train', config, '--data', data, '--work-dir', folder / name, *earlier, *options)
-        earlier = ['--enhancer', folder / name / 'last.pth']
+        run_tool('train', config, '--data', data, '--work-dir', folder / stage, *earlier, *options)
+        earlier = ['--enhancer', folder / stage / 'last.pth']
+    if name == 'watch':
+        return show_control_room(folder)
     results = folder / 'results'
     run_tool('test', config, folder / 'model' / 'best.pth', '--data', data, '--work-dir', results)
     print(f'\nThe table is {results / "table.md"}, and the pictures are {results / "before_after.jpg"}')
@@ -64,11 +84,11 @@ def demo(task: Task, data: Path | None, epochs: int | None, parent: Path) -> int
 
 if __name__ == '__main__':
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument('--task', choices=TASKS, default='workers')
+    parser.add_argument('--task', choices=[*TASKS, 'watch'], default='workers')
     parser.add_argument('--data', type=Path, metavar='PATH', help='your labelled folder, in place of generated scenes')
     parser.add_argument(
         '--epochs', type=positive, metavar='N', help="the last stage's epochs, and the most for the first"
     )
     parser.add_argument('--out', type=Path, default=Path('work_dirs'), metavar='DIR', help="the results' parent folder")
     args = parser.parse_args()
-    sys.exit(guarded(lambda: demo(TASKS[args.task], args.data, args.epochs, args.out)))
+    sys.exit(guarded(lambda: demo(args.task, args.data, args.epochs, args.out)))

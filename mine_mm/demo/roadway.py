@@ -48,7 +48,7 @@ def draw_roadway(rng: np.random.Generator) -> np.ndarray:
     return (image * _rock(rng)).clip(0, 255).astype(np.uint8)
 
 
-def _draw_bolt(image: np.ndarray, x: float, y: float, size: float) -> Box:
+def draw_bolt(image: np.ndarray, x: float, y: float, size: float) -> Box:
     """A square bearing plate with a nut."""
     cv2.rectangle(image, _pixel(x - size, y - size), _pixel(x + size, y + size), STEEL, -1)
     cv2.rectangle(image, _pixel(x - size, y - size), _pixel(x + size, y + size), (55, 60, 70), 1)
@@ -94,7 +94,7 @@ def draw_scene(rng: np.random.Generator) -> tuple[np.ndarray, list[Box]]:
     image, boxes = draw_roadway(rng), []
     for lane in rng.choice(7, rng.integers(1, 5), replace=False):
         x, y = (lane + rng.uniform(0.35, 0.65)) * WIDTH / 7, rng.uniform(0.22, 0.3) * HEIGHT
-        boxes.append(_draw_bolt(image, x, y, rng.uniform(10, 16)))
+        boxes.append(draw_bolt(image, x, y, rng.uniform(10, 16)))
     for lane in rng.choice(4, rng.integers(0, 4), replace=False):
         x, unit = (lane + rng.uniform(0.42, 0.58)) * WIDTH / 4, rng.uniform(11, 16)
         boxes += draw_worker(image, rng, x, HEIGHT * rng.uniform(0.92, 0.99) - 3 * (16 - unit), unit)

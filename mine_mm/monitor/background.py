@@ -1,5 +1,6 @@
 """Work that may be slow, such as the disk's, kept away from the threads that judge."""
 
+import time
 import traceback
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -11,6 +12,7 @@ class Background:
 
     def __init__(self, name: str) -> None:
         self.load = 0
+        self.busy_since: float | None = None
         self._lock = Lock()
         self._pool = ThreadPoolExecutor(1, name)
 
@@ -24,10 +26,12 @@ class Background:
         self._pool.submit(int).result()
 
     def _run(self, job: Callable[[], object], load: int) -> None:
+        self.busy_since = time.monotonic()
         try:
             job()
         except Exception:  # the pool would keep it to itself
             traceback.print_exc()
         finally:
+            self.busy_since = None
             with self._lock:
                 self.load -= load

@@ -2,14 +2,17 @@
 
 import itertools
 import json
+import math
 import os
 import sys
 import threading
+import time
 import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
+from string import ascii_lowercase
 from typing import Any, NamedTuple
 
 import cv2
@@ -20,16 +23,21 @@ from .evidence import FOLDER, Evidence
 
 EVENTS_FILE = 'events.jsonl'
 MOST_BYTES_WAITING = 256 << 20  # of pictures, behind a slow disk
+HUNG_SECONDS = 10.0
 
 Event = dict[str, Any]
 
 
 class Proof(NamedTuple):
-    """What an alarm keeps beside its clean picture. `clip` is offered a name, and gives the one that it will have."""
+    """What an alarm keeps beside its clean picture. `clip` is offered a name, and gives the one that it will have.
+
+    `window` has a fusing model's frames by their seconds, since such a model learns nothing from a still.
+    """
 
     draw: Callable[[], np.ndarray]
     labels: dict[str, Any]
     clip: Callable[[str], str | None]
+    window: Mapping[float, np.ndarray] = {}
 
 
 def jpeg(picture: np.ndarray, quality: int) -> bytes:
@@ -72,8 +80,15 @@ class EventLog:
             if picture is not None and self.evidence.quota and self._writer.load < MOST_BYTES_WAITING:
                 stem = f'{FOLDER}/{now:%Y%m%dT%H%M%S.%f}Z_{next(self._numbers)}_{event}'
                 line |= dict(clip=proof.clip(f'{stem}.mp4')) if proof else {}
-                self._writer.do(partial(self._save, line, stem, picture, proof), picture.nbytes)
+                load = picture.nbytes * max(len(proof.window) if proof else 0, 1)
+                self._writer.do(partial(self._save, line, stem, picture, proof), load)
             self._writer.do(partial(self._write, line), 1)
+
+    @property
+    def fault(self) -> str | None:
+        """Why events are not being written, and perhaps not told."""
+        is_hung = time.monotonic() - (self._writer.busy_since or math.inf) > HUNG_SECONDS
+        return f'No answer from the disk for {HUNG_SECONDS:g} s' if is_hung else self.trouble
 
     def wait(self) -> None:
         """Until the events so far are written and told."""
@@ -85,7 +100,9 @@ class EventLog:
 
     def _save(self, line: Event, stem: str, picture: np.ndarray, proof: Proof | None) -> None:
         if proof:
-            self.evidence.save(f'{stem}_clean.json', as_json(proof.labels))
+            names = {at: f'{stem}_frame_{letter}.jpg' for at, letter in zip(proof.window, ascii_lowercase, strict=False)}
+            window = [(self.evidence.save(name, jpeg(proof.window[at], 95)), at) for at, name in names.items()]
+            self.evidence.save(f'{stem}_clean.json', as_json(proof.labels | (dict(window=window) if window else {})))
             line['clean'] = self.evidence.save(f'{stem}_clean.jpg', jpeg(picture, 95))
         line['snapshot'] = self.evidence.save(f'{stem}.jpg', jpeg(proof.draw() if proof else picture, 85))
 

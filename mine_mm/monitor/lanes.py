@@ -126,7 +126,7 @@ class Lane:
                 self.busy_since = time.monotonic()
                 found = self._predict(frames)
             with self._judging:
-                self.hindrance = self._judge(found, frames[len(frames) // 2])
+                self.hindrance = self._judge(found, frames)
             self.looks.append((now := time.monotonic(), now - frames[-1].arrived))
             if not self.hindrance:
                 self.judged_at = now if self.status.seconds is None else self.status.seconds
@@ -169,9 +169,10 @@ class Lane:
         self._pushed = frames
         return self._window.fused()
 
-    def _judge(self, found: Result, frame: Frame) -> str | None:
+    def _judge(self, found: Result, frames: tuple[Frame, ...]) -> str | None:
         """Gives what could have hidden a cause for alarm, if anything."""
         hindrance = 'the picture is blank or frozen' if self.status.is_blind else None
+        frame = frames[len(frames) // 2]
         seconds, longest = frame.seconds, max(LONGEST_STEP, self.interval)
         step = 0 if self._looked_at is None else min(seconds - self._looked_at, longest)
         self._looked_at = seconds
@@ -179,7 +180,7 @@ class Lane:
             self.latest = frame, found
             for share in (rule for rule in self.rules if isinstance(rule, Share)):
                 for change in share.measure(found, self.camera, step, self.status.is_blind):
-                    self._tell(share, change, found, frame)
+                    self._tell(share, change, found, frames)
             return hindrance
         assert isinstance(found, Detections)
         tracked = self._tracker(found, seconds)
@@ -192,20 +193,20 @@ class Lane:
                 rows, hindrance = rows[:0], 'a moving light may hide smoke'
             is_hidden = self.status.is_blind or (self.status.is_dark and rule.is_smoke)  # smoke may be why
             for change in rule.update(scene, rows, step, is_hidden):
-                self._tell(rule, change, tracked, frame)
+                self._tell(rule, change, tracked, frames)
         return hindrance
 
-    def _tell(self, rule: Rule, change: Change, found: Result, frame: Frame) -> None:
+    def _tell(self, rule: Rule, change: Change, found: Result, frames: tuple[Frame, ...]) -> None:
         settings, facts = rule.settings, rule.settings.facts | change.facts
         if change.state != 'end':
             shown = found.only(change.rows) if isinstance(found, Detections) else found
             facts['detections'] = shown.to_json().get('detections')
             if settings.event in ALARMS:
                 labels = labels_if_false(found, change.rows, settings, self.shared.name, self.threshold)
-                clip = partial(self.recorder.order, frame.recorded)
-                facts |= dict(
-                    picture=found.image, proof=Proof(partial(drawn, shown, settings, self.camera), labels, clip)
-                )
+                clip = partial(self.recorder.order, frames[len(frames) // 2].recorded)
+                window = {round(each.seconds - frames[0].seconds, 4): each.image() for each in frames if self.fusion}
+                proof = Proof(partial(drawn, shown, settings, self.camera), labels, clip, window)
+                facts |= dict(picture=found.image, proof=proof)
         if change.state == 'notice':
             self.status.tell(settings.event, 'notice', **facts)
         else:

@@ -88,6 +88,9 @@ def room(tmp_path, stand_ins, dim_frame, monkeypatch):
                     )
                     time.sleep(0.05)
 
+        def log_message(self, *_):
+            pass
+
     monkeypatch.setenv('WORD', 'hunter2')
     monkeypatch.delenv('MINE_MM_TOKEN', raising=False)
     monkeypatch.setattr('mine_mm.monitor.rules.DELAYS', dict(smoke=(1, 1), no_helmet=(0.3, 0.5), zone=(0.3, 3)))
@@ -155,7 +158,6 @@ def test_a_shift_in_the_control_room(room, page, until, mine_mm, stand_ins, monk
     page.select_option('[name=direction]', 'left')
     page.click('#save')
     page.wait_for_selector('#shapes >> text=door')
-    page.screenshot(path='/tmp/room_s1.png')  # SHOT
     saved = room.file.read_text(encoding='utf-8')
     camera = yaml.safe_load(saved)['cameras'][NAME]
     assert all(line in saved.splitlines() for line in text.splitlines()) and not page.locator('i').count()
@@ -183,7 +185,6 @@ def test_a_shift_in_the_control_room(room, page, until, mine_mm, stand_ins, monk
     assert page.evaluate('document.querySelector("#event img").naturalWidth') == 320
     page.click('#false')
     page.wait_for_selector('#events .false')
-    page.screenshot(path='/tmp/room_s2.png')  # SHOT
 
     (folder,) = (room.out / 'false-alarms').iterdir()
     assert str(folder) in page.inner_text('#outcome') and 'hunter2' not in page.content()
@@ -196,7 +197,6 @@ def test_a_shift_in_the_control_room(room, page, until, mine_mm, stand_ins, monk
     page.click('#event >> text=Close')
     page.click('#language')
     page.wait_for_selector('article >> text=未戴安全帽')
-    page.screenshot(path='/tmp/room_s3.png')  # SHOT
 
 
 def test_with_a_token_nothing_is_shown_until_it_is_given(room, page, monkeypatch):
@@ -285,6 +285,17 @@ def test_health_and_metrics(room, until):
     until(lambda: room.ask('/health')[0] == 200)
 
 
+def test_a_disk_that_hangs_is_a_fault_while_the_cameras_stay_live(room, until, monkeypatch):
+    monkeypatch.setattr('mine_mm.monitor.events.HUNG_SECONDS', 0.3)
+    monkeypatch.setattr('os.fsync', lambda _: is_well.wait())
+    is_well = threading.Event()
+    room.start().stack.callback(is_well.set)
+    until(lambda: (health := room.ask('/health')[1])['faults'] and health['cameras'][NAME]['alarms'])
+    assert [fault['event'] for fault in room.ask('/api/live', {})[1]['faults']] == ['disk_failed']
+    is_well.set()
+    until(lambda: room.ask('/api/events?kind=alarms')[1] and not room.ask('/health')[1]['faults'])
+
+
 def test_browsers_that_stop_reading_hold_up_neither_judging_nor_the_others(room, until):
     (lane,) = room.start().monitor.watchers[0].lanes
     until(lambda: lane.latest)
@@ -312,7 +323,7 @@ def test_a_lines_count_goes_on_after_a_restart(room, until):
     until(lambda: 'direction="left",line="door",rule="counts"} 7.0' in room.ask('/metrics')[1])
 
 
-def test_many_events_are_searched_from_the_disk_through_rotation_and_damage(tmp_path):
+def test_many_events_are_searched_from_the_disk_through_rotation_and_damage(tmp_path, request):
     start = datetime(2027, 1, 1, tzinfo=UTC)
     events = [
         dict(
@@ -326,17 +337,18 @@ def test_many_events_are_searched_from_the_disk_through_rotation_and_damage(tmp_
     ]
     (tmp_path / 'events.jsonl').write_text('{"time": "20\n[]\n' + ''.join(f'{json.dumps(each)}\n' for each in events))
     (tmp_path / 'events.sqlite').write_text('damaged' * 100)
+    request.addfinalizer(tracemalloc.stop)
+    tracemalloc.start()
     for _ in range(2):
-        tracemalloc.start()
         with closing(History(tmp_path)) as history:
             history.wait()
             found = history.search(
                 query := dict(camera='b', since='2027-01-01T08:00:10+08:00', until='2027-01-01T00:01Z')
             )
             found += history.search(query | dict(before=found[-1]['id']))
-        peak = tracemalloc.get_traced_memory()[1]
-        tracemalloc.stop()
-        assert [int(each['id']) for each in found] == list(range(121, 20, -2)) and peak < 1e6
+            held = tracemalloc.take_snapshot().filter_traces([tracemalloc.Filter(True, '*/json/*')])
+        assert sum(trace.size for trace in held.traces) < 3e5  # parsed, the events take ten times that
+        assert [int(each['id']) for each in found] == list(range(121, 20, -2))
         (tmp_path / 'events.jsonl').write_text('')
 
 

@@ -22,10 +22,10 @@ def find_server() -> str | None:
     return shutil.which('mediamtx') or shutil.which('mediamtx', path=Path(__file__).parents[2] / '.venv-rtsp/bin')
 
 
-def write_footage(file: Path, frames: Iterable[np.ndarray]) -> Path:
+def write_footage(file: Path, frames: Iterable[np.ndarray], rate: int = RATE) -> Path:
     """As a camera encodes: H.264 with no B-frames, and a key frame each second."""
     with av.open(str(file), 'w') as container:
-        stream = container.add_stream('h264', RATE, options=dict(preset='veryfast', g=str(RATE), bf='0'))
+        stream = container.add_stream('h264', rate, options=dict(preset='veryfast', g=str(rate), bf='0'))
         for image in frames:
             if not stream.codec_context.is_open:
                 stream.codec_context.height, stream.codec_context.width = image.shape[:2]
@@ -40,7 +40,8 @@ class Server:
     With `tls`, the files of a key and its certificate, it also serves `rtsps` at `tls_address`.
     """
 
-    def __init__(self, folder: Path, password: str, tls: tuple[Path, Path] | None = None) -> None:
+    def __init__(self, folder: Path, password: str, tls: tuple[Path, Path] | None = None, rate: int = RATE) -> None:
+        self.rate = rate
         with socket.create_server(('127.0.0.1', 0)) as first, socket.create_server(('127.0.0.1', 0)) as second:
             self.address, self.tls_address = (f'127.0.0.1:{probe.getsockname()[1]}' for probe in (first, second))
         users = [
@@ -89,9 +90,9 @@ class Server:
             packets = [(bytes(packet), packet.is_keyframe) for packet in source.demux(video=0) if packet.size]
             start = time.monotonic()
             for number, (data, is_key) in enumerate(itertools.cycle(packets)):
-                if self._closed.wait(start + number / RATE - time.monotonic()) or self.footage[name] != file:
+                if self._closed.wait(start + number / self.rate - time.monotonic()) or self.footage[name] != file:
                     return
                 packet = av.Packet(data)
-                packet.stream, packet.time_base, packet.is_keyframe = stream, Fraction(1, RATE), is_key
+                packet.stream, packet.time_base, packet.is_keyframe = stream, Fraction(1, self.rate), is_key
                 packet.pts = packet.dts = number
                 sink.mux(packet)

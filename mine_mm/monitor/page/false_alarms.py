@@ -7,6 +7,7 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
+from mine_mm.data.frame_times import writing_times
 from mine_mm.data.images import read_image
 from mine_mm.data.label_writers import write_classes, write_yolo
 from mine_mm.data.labels.model_labelled import RECORD_FILE, add_entries, digest, read_entries
@@ -27,42 +28,60 @@ def _folder(out: Path, labels: dict[str, Any]) -> Path:
     return out / FOLDER / f'{name}-{sha256(ascii(labels["classes"]).encode()).hexdigest()[:6]}'
 
 
-def _clean(out: Path, event: Event) -> Path:
+def _clean(event: Event) -> str:
     if not NAME.fullmatch(str(event.get('clean'))):
         raise UserError('This event has no clean picture.')
-    return out / event['clean']
+    return event['clean']
+
+
+def _kept_file(out: Path, name: object) -> Path:
+    if not (NAME.fullmatch(str(name)) and (out / str(name)).is_file()):
+        raise UserError('Its picture has been deleted to keep under the quota.')
+    return out / str(name)
 
 
 def keep(out: Path, event: Event) -> Path:
-    """Gives the image. Its label file comes first, since an image without one would pass for one without objects."""
-    clean = _clean(out, event)
-    if not (clean.is_file() and clean.with_suffix('.json').is_file()):
-        raise UserError('Its picture has been deleted to keep under the quota.')
-    labels = json.loads(clean.with_suffix('.json').read_bytes())
-    (folder := _folder(out, labels)).mkdir(parents=True, exist_ok=True)
-    image, file = folder / clean.name, folder / clean.with_suffix('.txt').name
-    if 'classes' in labels and not file.exists():
-        if not (folder / 'classes.txt').exists():
-            write_classes(folder, labels['classes'])
+    """Gives the folder to train on. The label file comes first: an image without one passes for one without objects.
+
+    A fusing model's frame gets a folder of its own, with its neighbours.
+    """
+    clean = _kept_file(out, _clean(event))
+    labels = json.loads(_kept_file(out, _clean(event).removesuffix('jpg') + 'json').read_bytes())
+    window = [(_kept_file(out, name), seconds) for name, seconds in labels.get('window', [])]
+    root, sources = _folder(out, labels), [source for source, _ in window] or [clean]
+    (folder := root / clean.stem if window else root).mkdir(parents=True, exist_ok=True)
+    image = folder / sources[len(sources) // 2].name
+    if 'classes' in labels and not (file := image.with_suffix('.txt')).exists():
+        if not (root / 'classes.txt').exists():
+            write_classes(root, labels['classes'])
         boxes = [Box(each['label'], *each['box']) for each in labels['detections']]
         write_yolo(file, image.name, read_image(clean).shape[1::-1], boxes, labels['classes'])
         about = dict(labels=file.name, sha256=digest(file), format='yolo', model=labels['model'])
         add_entries(folder, [dict(image=image.name, source=event['camera'], seconds=event.get('seconds'), **about)])
-    if not image.exists():
-        shutil.copyfile(clean, image)
-    return image
+    for source in sources:
+        if not (folder / source.name).exists():
+            shutil.copyfile(source, folder / source.name)
+    if window:
+        with writing_times(folder) as times:
+            times.writerows((source.name, seconds) for source, seconds in window)
+    return root
+
+
+def _check_uncorrected(file: Path) -> None:
+    entries = read_entries(record) if (record := file.with_name(RECORD_FILE)).exists() else []
+    if (file.name, digest(file)) not in [(entry['labels'], entry['sha256']) for entry in entries]:
+        raise UserError(f'{file} has been corrected since. Delete it and its picture by hand, if they are wrong.')
 
 
 def withdraw(out: Path, event: Event) -> None:
     """A frame whose labels someone has corrected stays."""
-    for image in (out / FOLDER).glob(f'*/{_clean(out, event).name}'):
-        file, record = image.with_suffix('.txt'), image.with_name(RECORD_FILE)
-        written = (
-            {entry['sha256'] for entry in read_entries(record) if entry['labels'] == file.name}
-            if record.exists()
-            else ()
-        )
-        if file.exists() and digest(file) not in written:
-            raise UserError(f'{file} has been corrected since. Delete it and its picture by hand, if they are wrong.')
+    stem = Path(_clean(event)).stem
+    for sequence in (out / FOLDER).glob(f'*/{stem}/'):
+        for file in sequence.glob('*.txt'):
+            _check_uncorrected(file)
+        shutil.rmtree(sequence)
+    for image in (out / FOLDER).glob(f'*/{stem}.jpg'):
+        if (file := image.with_suffix('.txt')).exists():
+            _check_uncorrected(file)
         image.unlink()
         file.unlink(missing_ok=True)

@@ -53,9 +53,7 @@ class Metrics:
         failing = [
             dict(event=f'{each.kind}_failed', receiver=each.name) for each in self.monitor.outboxes if each.is_failing
         ]
-        return failing + [
-            dict(event='disk_failed', detail=trouble) for trouble in [self.monitor.log.trouble] if trouble
-        ]
+        return [*failing, dict(event='disk_failed', detail=fault)] if (fault := self.monitor.log.fault) else failing
 
     def health(self) -> dict[str, Any]:
         cameras, faults = {each.camera.name: camera_health(each) for each in self.monitor.watchers}, self.faults()

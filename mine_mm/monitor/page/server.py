@@ -131,12 +131,12 @@ class Page:
             if not (found := self.history.search(dict(id=str(body.get('id')) or '-'))):
                 raise UserError('There is no such event.')
             event, is_false = found[0], body.get('is_false') is not False
-            image = false_alarms.keep(log.folder, event) if is_false else false_alarms.withdraw(log.folder, event)
+            folder = false_alarms.keep(log.folder, event) if is_false else false_alarms.withdraw(log.folder, event)
             if is_false != event['is_false']:
                 log.add(event['camera'], 'false_alarm' if is_false else 'true_alarm', 'notice', of=event['id'])
                 log.wait()
                 self.history.wait()
-            return dict(folder=image and str(image.parent))
+            return dict(folder=folder and str(folder))
 
         return await self._edit(mark)
 
