@@ -49,8 +49,12 @@ def _best_pairs(worth: dict[tuple[int, int], float]) -> list[tuple[int, int]]:
     return [(left[i], right[j]) for i, j in zip(*linear_sum_assignment(table, True), strict=True) if table[i, j]]
 
 
+def _true_boxes(rows: np.ndarray, frame: int) -> Boxes:
+    return {int(row[1]): np.r_[row[2:4], row[2:4] + row[4:6]] for row in rows[rows[:, 0] == frame]}
+
+
 def main(model: str, frames: Path, truth: Path, fps: float, image_size: int | None) -> None:
-    rows, call, times = np.loadtxt(truth, delimiter=','), Tracker.__call__, []
+    rows, call, times = np.loadtxt(truth, delimiter=',', ndmin=2), Tracker.__call__, []
 
     def timed(self: Tracker, found: Detections, seconds: float) -> Detections:
         start = time.thread_time()
@@ -59,12 +63,13 @@ def main(model: str, frames: Path, truth: Path, fps: float, image_size: int | No
         return found
 
     Tracker.__call__ = timed  # type: ignore[method-assign]
-    pairs = []
-    for number, result in enumerate(Inferencer(model, track=True, fps=fps, image_size=image_size).stream(frames), 1):
+    people = []
+    for result in Inferencer(model, track=True, fps=fps, image_size=image_size).stream(frames):
         assert isinstance(result, Detections)
-        true = {int(row[1]): np.r_[row[2:4], row[2:4] + row[4:6]] for row in rows[rows[:, 0] == number]}
-        pairs.append((true, {each.id or 0: np.array(each.box) for each in result if each.label == 'person'}))
-    print(*(f'{name} {value:.3g}' for name, value in scores(pairs).items()), sep=', ')
+        people.append({each.id or 0: np.array(each.box) for each in result if each.label == 'person'})
+    for title, kept in (('Every true box', rows), ('Without those that the file marks 0', rows[rows[:, 6] != 0])):
+        pairs = ((_true_boxes(kept, number), found) for number, found in enumerate(people, 1))
+        print(f'{title}:', ', '.join(f'{name} {value:.3g}' for name, value in scores(pairs).items()))
     print(f'The tracker takes {1000 * np.mean(times):.2f} ms of a core a frame, over {len(times)} frames.')
 
 
