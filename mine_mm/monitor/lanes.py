@@ -75,7 +75,7 @@ class Lane:
         self._looked_at: float | None = None
         self._last_pass: tuple[float, list[np.ndarray], Result] | None = None
         self._tracker = Tracker(self.threshold, ids)
-        self._judging = threading.Lock()
+        self._queueing, self._judging = threading.Lock(), threading.Lock()
 
     def set_rules(self, camera: Camera, wanted: Sequence[RuleSettings]) -> None:
         """A rule that stays keeps its state, and the alarm of one that goes ends."""
@@ -105,8 +105,14 @@ class Lane:
         self._next = (frame.seconds if is_late else self._next) + self.interval
         self._frames = (*self._frames, frame)[-self.window_length :]
         if len(self._frames) == self.window_length:
-            self._waiting.append(self._frames)
+            with self._queueing:
+                self._waiting.append(self._frames)
+                self._drop_overtaken()
         return len(self._frames) == self.window_length
+
+    def _drop_overtaken(self) -> None:
+        while len(self._waiting) > 1 and self._waiting[1][-1].due <= time.monotonic():
+            self._waiting.popleft()
 
     def run(self, stop: threading.Event) -> None:
         while not stop.is_set():
@@ -118,10 +124,10 @@ class Lane:
         try:
             with self.shared.lock:
                 self.wanted.clear()
-                if not self._waiting:
-                    return
-                frames = self._waiting.popleft()
-                while self._waiting and self._waiting[0][-1].due <= time.monotonic():
+                with self._queueing:
+                    self._drop_overtaken()
+                    if not self._waiting:
+                        return
                     frames = self._waiting.popleft()
                 self.busy_since = time.monotonic()
                 found = self._predict(frames)

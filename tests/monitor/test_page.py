@@ -296,6 +296,15 @@ def test_a_disk_that_hangs_is_a_fault_while_the_cameras_stay_live(room, until, m
     until(lambda: room.ask('/api/events?kind=alarms')[1] and not room.ask('/health')[1]['faults'])
 
 
+def test_a_model_that_falls_behind_leaves_only_the_newest_frames_held(room, until):
+    watcher = room.start().monitor.watchers[0]
+    (lane,) = watcher.lanes
+    with lane.shared.lock:
+        start = until(lambda: watcher.frame).seconds
+        until(lambda: watcher.frame.seconds > start + 1.5)
+        until(lambda: len(lane._waiting) == 1)
+
+
 def test_browsers_that_stop_reading_hold_up_neither_judging_nor_the_others(room, until):
     (lane,) = room.start().monitor.watchers[0].lanes
     until(lambda: lane.latest)

@@ -1,6 +1,6 @@
 // A camera's picture, with its zones, lines and boxes over it. All places are shares of the frame.
 
-import { make } from './common.js';
+import { make, update } from './common.js';
 
 export function drawn(tag, attributes) {
   const element = document.createElementNS('http://www.w3.org/2000/svg', tag);
@@ -32,13 +32,14 @@ export class Picture {
     const isOn = shape => camera.zones.includes(shape) && camera.alarms.some(alarm => alarm.zone === shape.name);
     const tag = (className, text, place) => placed(make('span', { className }, text), place);
     const top = points => points.reduce((best, point) => (point[1] < best[1] ? point : best));
-    this.shapes.replaceChildren(
+    const shown = [shapes, camera.alarms, camera.boxes];
+    update(this.shapes, shown, () => [
       ...shapes.map(shape => drawn('polygon', { points: shape.points.join(' '), class: isOn(shape) ? 'alarm' : '' })),
       ...camera.boxes.map(({ box: [x, y, right, bottom] }) => drawn('rect', { x, y, width: right - x, height: bottom - y })),
-    );
-    this.tags.replaceChildren(
+    ]);
+    update(this.tags, shown, () => [
       ...shapes.map(shape => tag('tag', shape.name, top(shape.points))),
       ...camera.boxes.map(({ label, id, box }) => tag('tag box', `${label} ${id}`, [box[0], Math.max(box[1], 0.06)])),
-    );
+    ]);
   }
 }
