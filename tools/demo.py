@@ -10,7 +10,7 @@ from pathlib import Path
 from mine_mm.cli.main import guarded, main
 from mine_mm.cli.options import positive
 from mine_mm.data.own_files import numbered
-from mine_mm.demo.cameras import SITE, draw_films, playing
+from mine_mm.demo.cameras import SITE, playing
 from mine_mm.demo.tasks import TASKS, Task
 from mine_mm.errors import UserError
 
@@ -47,9 +47,8 @@ def plan(task: Task, epochs: int | None, *, quick: bool) -> dict[str, dict[str, 
 def show_control_room(folder: Path) -> int:
     """With the model that was trained into `folder`, until Ctrl-C."""
     run_tool('deploy', folder / 'model' / 'best.pth', '--out', folder / 'exported')
-    print("\nDrawing the cameras' footage", flush=True)
     (site := folder / 'site.yaml').write_text(SITE, encoding='utf-8')
-    with playing(draw_films()) as url:
+    with playing() as url:
         os.environ['DEMO_CAMERAS'] = url
         words = ['watch', str(site), '--serve', '0']
         print(f'\n$ mine-mm {shlex.join(words)}\nOpen the page in a browser. Ctrl-C ends the demo.', flush=True)

@@ -1,11 +1,17 @@
 import json
 import subprocess
 import sys
+import threading
 
 import numpy as np
 
 from mine_mm.data.detection import read_detection_data
+from mine_mm.demo import cameras
 from mine_mm.demo.roadway import CLASSES, draw_scene
+from mine_mm.monitor.monitor import Monitor
+from mine_mm.monitor.settings import read_site
+from mine_mm.runtime.description import Description
+from mine_mm.runtime.model import Model
 
 
 def test_scenes_are_dark_and_their_labels_read_back(scenes):
@@ -27,3 +33,27 @@ def test_the_demo_on_a_users_folder_says_first_how_long_it_takes(repository, sce
     results = tmp_path / 'demo/results'
     assert tuple(json.loads((results / 'metrics.json').read_text(encoding='utf-8'))['classes']) == CLASSES
     assert (results / 'table.md').exists() and (results / 'before_after.jpg').exists()
+
+
+def test_the_demos_site_watches_its_cameras(tmp_path, monkeypatch):
+    class WorkerAtTheFeed(Model):
+        description = Description('detection', CLASSES, 0.5)
+
+        def detect(self, bgr, score_thr):
+            return np.array([[230.0, 120, 290, 270]]), np.ones(1), np.zeros(1)
+
+    def on_tick():
+        if ('crusher', 'zone') in told and all(watcher.lanes[0].judged_at for watcher in monitor.watchers):
+            monitor.stop.set()
+
+    monkeypatch.setattr('mine_mm.monitor.monitor.open_model', lambda _: WorkerAtTheFeed())
+    (tmp_path / 'site.yaml').write_text(cameras.SITE)
+    with cameras.playing() as url:
+        monkeypatch.setenv('DEMO_CAMERAS', url)
+        monitor, told = Monitor(read_site(tmp_path / 'site.yaml', {})), []
+        monitor.log.listeners.append(lambda event: told.append((event['camera'], event['event'])))
+        (timer := threading.Timer(30, monitor.stop.set)).start()
+        monitor.run(on_tick)
+        timer.cancel()
+    assert {kind for _, kind in told} - {'absent'} == {'watch', 'connected', 'zone'}
+    assert [watcher.size for watcher in monitor.watchers] == [(384, 288)] * 4

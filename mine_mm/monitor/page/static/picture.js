@@ -15,6 +15,13 @@ export function placed(element, [x, y]) {
 
 export const canvas = () => drawn('svg', { viewBox: '0 0 1 1', preserveAspectRatio: 'none' });
 
+/** Above the box, or at its foot if it holds a smaller one, whose tag would hide it: a person and their helmet. */
+function tagPlace([left, top, right, bottom], boxes) {
+  const holds = ({ box: [x, y, far, low] }) =>
+    low - y < (bottom - top) / 2 && far > left && x < right && low > top && low < bottom;
+  return [left, boxes.some(holds) ? bottom : Math.max(top, 0.06)];
+}
+
 export class Picture {
   image = make('img', { alt: '', draggable: false });
   shapes = canvas();
@@ -39,7 +46,7 @@ export class Picture {
     ]);
     update(this.tags, shown, () => [
       ...shapes.map(shape => tag('tag', shape.name, top(shape.points))),
-      ...camera.boxes.map(({ label, id, box }) => tag('tag box', `${label} ${id}`, [box[0], Math.max(box[1], 0.06)])),
+      ...camera.boxes.map(({ label, id, box }) => tag('tag box', `${label} ${id}`, tagPlace(box, camera.boxes))),
     ]);
   }
 }
