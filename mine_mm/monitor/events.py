@@ -100,7 +100,9 @@ class EventLog:
 
     def _save(self, line: Event, stem: str, picture: np.ndarray, proof: Proof | None) -> None:
         if proof:
-            names = {at: f'{stem}_frame_{letter}.jpg' for at, letter in zip(proof.window, ascii_lowercase, strict=False)}
+            names = {
+                at: f'{stem}_frame_{letter}.jpg' for at, letter in zip(proof.window, ascii_lowercase, strict=False)
+            }
             window = [(self.evidence.save(name, jpeg(proof.window[at], 95)), at) for at, name in names.items()]
             self.evidence.save(f'{stem}_clean.json', as_json(proof.labels | (dict(window=window) if window else {})))
             line['clean'] = self.evidence.save(f'{stem}_clean.jpg', jpeg(picture, 95))

@@ -94,7 +94,8 @@ def own_certificate(tmp_path_factory):
     if not shutil.which('openssl'):
         pytest.skip('openssl is not installed')
     folder = tmp_path_factory.mktemp('tls')
-    words = 'req -x509 -newkey rsa:2048 -nodes -subj /CN=camera -addext subjectAltName=IP:127.0.0.1 -keyout key.pem -out own.pem'
+    words = 'req -x509 -newkey rsa:2048 -nodes -subj /CN=camera -addext subjectAltName=IP:127.0.0.1'
+    words += ' -keyout key.pem -out own.pem'
     subprocess.run(['openssl', *words.split()], cwd=folder, check=True, capture_output=True)
     return folder / 'key.pem', folder / 'own.pem'
 

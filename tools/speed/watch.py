@@ -132,7 +132,9 @@ def main(model: str, video: Path, cameras: int, fps: int, seconds: float, events
         out = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         write_events(out / EVENTS_FILE, events, cameras)
         address = stack.enter_context(apart(serve, out, video, cameras, fps))
-        site = {str(n): dict(SHAPES, source=f'rtsp://viewer:secret@{address}/{n}', models=model) for n in range(cameras)}
+        site = {
+            str(n): dict(SHAPES, source=f'rtsp://viewer:secret@{address}/{n}', models=model) for n in range(cameras)
+        }
         monitor = Monitor(make_site(dict(cameras=site), dict(out=out, skip_still=skip), Path()), is_served=page)
         pictures = multiprocessing.get_context('spawn').Value('i')
         if page:

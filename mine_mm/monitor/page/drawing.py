@@ -86,7 +86,7 @@ def edited(text: str, file: Path, name: str, change: dict[str, Any]) -> tuple[st
 
 
 def apply(file: Path, watcher: Watcher, change: dict[str, Any]) -> None:
-    """`change` has a `kind` and a `name`. With `points` and an `alarm` it adds, with `points` moves, or else deletes."""
+    """`change` has a `kind` and a `name`. With `points` and an `alarm` it adds, with `points` moves, else deletes."""
     data = read_bytes(file := file.resolve(), MAX_SETTINGS_BYTES)
     parse_yaml(data, file)
     encoding = json.detect_encoding(data)
