@@ -39,7 +39,7 @@ def _knows_only_helmets(about: Description, camera: Camera) -> bool:
 def assign(camera: Camera, models: Mapping[str, Description], *, may_draw: bool = False) -> Assignment:
     """Each rule goes to the first model that can judge it. A model may wait for its rule if one `may_draw` it."""
     rules: dict[str, list[RuleSettings]] = {name: [] for name in models}
-    left = []
+    left: list[RuleSettings] = []
     for rule in wanted_by(camera):
         judges = (rules[name] for name, about in models.items() if _can_judge(about, rule, camera))
         next(judges, left).append(rule)

@@ -98,8 +98,10 @@ def file_packets(file: Path, moment: float) -> Iterator[Packet]:
         with suppress(av.FFmpegError):  # the clip ends where the file is damaged
             for number, packet in enumerate(filter(lambda packet: packet.size, container.demux(stream))):
                 stamp = packet.dts if packet.pts is None else packet.pts
-                is_timed = stamp is not None and start is not None
-                yield pack(packet, float(stamp * packet.time_base) - start if is_timed else number * interval)
+                if stamp is None or start is None:
+                    yield pack(packet, number * interval)
+                else:
+                    yield pack(packet, float(stamp * packet.time_base) - start)
 
 
 def _frames(packets: Sequence[Packet]) -> Iterator[av.VideoFrame]:

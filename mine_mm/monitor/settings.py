@@ -75,7 +75,9 @@ def _keys(kind: type) -> list[str]:
 
 def watched_things(settings: Mapping[str, Any], where: str) -> dict[str, Any]:
     """A camera's `zones`, `lines`, `alarms` and `rules`, which can change while it is watched."""
-    given = {key: {} if settings.get(key) is None else settings[key] for key in ('zones', 'lines', 'alarms')}
+    given: dict[str, Any] = {
+        key: {} if settings.get(key) is None else settings[key] for key in ('zones', 'lines', 'alarms')
+    }
     for key, wanted in dict(zones='a polygon', lines='two ends', alarms='its settings').items():
         expect(isinstance(given[key], dict), f'{key} of {where}', f'names, each with {wanted}')
     zones = {str(key): polygon(points, f'A zone of {where}') for key, points in given['zones'].items()}

@@ -67,7 +67,8 @@ class Outbox:
 
     def tell(self, state: str, trouble: str | None) -> None:
         facts: dict[str, Any] = dict(detail=f'{self.address.shown}: {trouble}') if trouble else {}
-        self.log.add(None, f'{self.kind}_failed', state, **facts | (dict(receiver=self.name) if self.name else {}))
+        facts |= dict(receiver=self.name) if self.name else {}
+        self.log.add(None, f'{self.kind}_failed', state, **facts)
 
     @property
     def has_time(self) -> bool:

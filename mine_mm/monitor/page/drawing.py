@@ -34,8 +34,8 @@ def _comparable(value: Any) -> Any:
 
 def _changed(camera: dict[str, Any], change: dict[str, Any], where: str) -> tuple[dict[str, Any], list[list[str]]]:
     """The camera's settings after the change, and the paths at which they differ."""
-    expect_among(kind := change.get('kind'), KEYS[:2], 'kind')
-    expect(isinstance(name := change.get('name'), str) and name.isprintable(), 'The name', 'text on one line')
+    expect_among(kind := change.get('kind', ''), KEYS[:2], 'kind')
+    expect(isinstance(name := change.get('name', ''), str) and name.isprintable(), 'The name', 'text on one line')
     watched_things(camera, where)
     camera = camera | {key: dict(camera.get(key) or {}) for key in KEYS[:3]}
     shapes, alarms, paths = camera[kind], camera['alarms'], [[kind, name]]

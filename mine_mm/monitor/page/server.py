@@ -131,7 +131,7 @@ class Page:
             if not (found := self.history.search(dict(id=str(body.get('id')) or '-'))):
                 raise UserError('There is no such event.')
             event, is_false = found[0], body.get('is_false') is not False
-            folder = false_alarms.keep(log.folder, event) if is_false else false_alarms.withdraw(log.folder, event)
+            folder = (false_alarms.keep if is_false else false_alarms.withdraw)(log.folder, event)
             if is_false != event['is_false']:
                 log.add(event['camera'], 'false_alarm' if is_false else 'true_alarm', 'notice', of=event['id'])
                 log.wait()
