@@ -30,7 +30,7 @@ def _read(event: Any, events: Iterator[Any]) -> _Node:
     while not isinstance(last := next(events), yaml.CollectionEndEvent):
         children.append(_read(last, events))
     entries = list(zip(children[::2], children[1::2], strict=True)) if isinstance(last, yaml.MappingEndEvent) else None
-    end = last.end_mark.index if event.flow_style else children[-1].end
+    end = last.end_mark.index if event.flow_style and last.end_mark else children[-1].end
     return _Node(event, end, [span for child in children for span in child.scalars], entries)
 
 
