@@ -3,42 +3,50 @@
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from mine_mm.apis.inferencer import open_model
 
+from .delivery.bots import Bot
+from .delivery.outbox import Outbox
+from .delivery.webhook import Webhook
 from .events import EventLog
+from .health import what_is_on
 from .lanes import SharedModel
 from .logins import Login
 from .settings import Site
 from .standing import StandingAlarms
 from .watcher import Watcher
-from .webhook import Webhook
 
 TICK_SECONDS = 0.1
 ENDING_SECONDS = 3.0
 
 
 class Monitor:
-    """Each model is opened once, whatever the number of cameras. Any thread, or a signal's handler, may set `stop`."""
+    """Each model is opened once, whatever the number of cameras. Any thread, or a signal's handler, may set `stop`.
 
-    def __init__(self, site: Site) -> None:
+    While it `is_served` on a page, a model may wait for a rule to be drawn, and files that have ended can be looked at.
+    """
+
+    def __init__(self, site: Site, *, is_served: bool = False) -> None:
         names = dict.fromkeys(name for camera in site.cameras for name in camera.models)
         configs = {name: config for camera in site.cameras for name, config in camera.configs.items()}
         models = {name: SharedModel(name, open_model(name, config=configs.get(name))) for name in names}
-        self.site = site
+        self.site, self.is_served = site, is_served
         self.log = EventLog(site.out, site.snapshot_megabytes)
         logins: dict[object, Login] = defaultdict(Login)
         self.watchers = [
-            Watcher(camera, models, self.log, logins[camera.source.account or id(camera)]) for camera in site.cameras
+            Watcher(camera, models, self.log, logins[camera.source.account or id(camera)], may_draw=is_served)
+            for camera in site.cameras
         ]
+        self.outboxes: list[Outbox] = []
         self.stop = threading.Event()
 
     def run(self, on_tick: Callable[[], None] = lambda: None) -> None:
         """Until `stop`, or until every source was a file and has ended."""
-        webhook = self.site.webhook and Webhook(self.site.webhook, self.log)
+        self.outboxes = list(self._open_outboxes())
         standing = StandingAlarms(self.site.out / 'standing')
-        self.log.listeners += [standing, webhook] if webhook else [standing]
+        self.log.listeners += [standing, *self.outboxes]
         self.log.add(None, 'watch', 'start')
         standing.resume(self.watchers)
         jobs = [self._supervise, *(watcher.read for watcher in self.watchers)]
@@ -47,7 +55,7 @@ class Monitor:
         try:
             for thread in threads:
                 thread.start()
-            while not (self.stop.is_set() or all(watcher.is_done for watcher in self.watchers)):
+            while not (self.stop.is_set() or (all(each.is_done for each in self.watchers) and not self.is_served)):
                 time.sleep(TICK_SECONDS)  # `stop.wait` takes a lock that a signal's handler would wait for
                 on_tick()
         finally:
@@ -55,9 +63,24 @@ class Monitor:
             deadline = time.monotonic() + ENDING_SECONDS  # a read from a dead camera is not waited for
             for thread in threads:
                 thread.join(max(deadline - time.monotonic(), 0))
+            for watcher in self.watchers:
+                watcher.recorder.deliver(is_last=True)
+            self.log.evidence.clips.wait()
             self.log.add(None, 'watch', 'end')
-            if webhook:
-                webhook.finish()
+            self.log.wait()
+            for outbox in self.outboxes:
+                outbox.begin_ending()
+            for outbox in self.outboxes:
+                outbox.finish()
+
+    def _open_outboxes(self) -> Iterator[Outbox]:
+        if self.site.mqtt:
+            from .delivery.mqtt import Mqtt  # paho, which other sites do without
+
+            yield Mqtt(self.site.mqtt, self.log, lambda: {each.camera.name: what_is_on(each) for each in self.watchers})
+        if self.site.webhook:
+            yield Webhook(self.site.webhook, self.log)
+        yield from (Bot(bot, self.log) for bot in self.site.bots)
 
     def _supervise(self, stop: threading.Event) -> None:
         """In a thread of its own, so that a stuck terminal hides no fault."""

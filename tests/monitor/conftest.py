@@ -1,3 +1,4 @@
+import http.server
 import json
 import shutil
 import subprocess
@@ -47,9 +48,18 @@ class MotionFinder(Model):
         return np.array([[x, y, x + width, y + height]], float), np.array([0.9]), np.array([0])
 
 
+class RockFinder(Model):
+    """Rock is where a picture is red."""
+
+    description = Description('segmentation', ('background', 'rock'))
+
+    def segment(self, bgr):
+        return bgr[..., 2] > 200
+
+
 @pytest.fixture
 def stand_ins(monkeypatch):
-    models = dict(colours=ColourFinder(), motion=MotionFinder(), headless=ColourFinder())
+    models = dict(colours=ColourFinder(), motion=MotionFinder(), headless=ColourFinder(), rocks=RockFinder())
     models['headless'].description = Description('detection', ('person', 'helmet'), 0.5)
     monkeypatch.setattr('mine_mm.monitor.monitor.ENDING_SECONDS', 0.5)
     monkeypatch.setattr('mine_mm.monitor.monitor.open_model', lambda name, config: models[Path(name).name])
@@ -67,15 +77,63 @@ def dim_frame():
     return draw
 
 
+@pytest.fixture
+def film(tmp_path, write_video, dim_frame):
+    """A video of so many seconds, in which `act` changes each frame, given its time."""
+
+    def write(seconds, act, **flags):
+        frames = (act(dim_frame(number), number / 10) for number in range(10 * seconds))
+        return str(write_video(tmp_path / 'film.mkv', frames, **flags))
+
+    return write
+
+
 @pytest.fixture(scope='session')
 def own_certificate(tmp_path_factory):
     """The files of a key and of a certificate that it signed itself."""
     if not shutil.which('openssl'):
         pytest.skip('openssl is not installed')
     folder = tmp_path_factory.mktemp('tls')
-    words = 'req -x509 -newkey rsa:2048 -nodes -subj /CN=camera -keyout key.pem -out own.pem'
+    words = 'req -x509 -newkey rsa:2048 -nodes -subj /CN=camera -addext subjectAltName=IP:127.0.0.1'
+    words += ' -keyout key.pem -out own.pem'
     subprocess.run(['openssl', *words.split()], cwd=folder, check=True, capture_output=True)
     return folder / 'key.pem', folder / 'own.pem'
+
+
+@pytest.fixture
+def receiver(monkeypatch):
+    """Answers as `answer` says: with a status, a status and a body, or for None by hanging up. `taken` got a 2xx."""
+    monkeypatch.setattr('mine_mm.monitor.delivery.outbox.PAUSES', (0.01,))
+
+    class Handler(http.server.BaseHTTPRequestHandler):
+        def do_POST(self):
+            body = json.loads(self.rfile.read(int(self.headers['Content-Length'])))
+            server.posts.append((self.path, self.headers['Authorization'], body))
+            if answer := server.answer(body):
+                status, reply = answer if isinstance(answer, tuple) else (answer, b'')
+                server.taken += [body] * (status < 300)
+                self.send_response(status)
+                self.send_header('Location', '/elsewhere')
+                self.end_headers()
+                self.wfile.write(reply if isinstance(reply, bytes) else json.dumps(reply).encode())
+
+    with http.server.ThreadingHTTPServer(('127.0.0.1', 0), Handler) as server:
+        server.posts, server.taken = [], []
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+@pytest.fixture(scope='session')
+def until():
+    def wait(is_so):
+        deadline = time.monotonic() + 20
+        while not (answer := is_so()):
+            assert time.monotonic() < deadline
+            time.sleep(0.01)
+        return answer
+
+    return wait
 
 
 class Watch:
