@@ -1,4 +1,4 @@
-_base_ = '../yolov8_hpc/yolov8_n_smoke_cpu.py'
+_base_ = '../yolov8_hpc/yolov8_n_40e_relative-motion.py'
 
 image_size = 256
 mosaic = dict(type='MosaicAffine', scale=0.35)

@@ -34,12 +34,7 @@ def _paste(canvas: np.ndarray, tile: dict, place: Place) -> tuple[np.ndarray, np
     x, y = origin = place.origin.round().astype(int)
     (left, top), (right, bottom) = origin.clip(*place.cell), (origin + place.size).clip(*place.cell)
     if left < right and top < bottom:
-        zoom = place.size / tile['img'].shape[1::-1]
-        # Only the part that shows is resized, with a pixel to spare.
-        first = (np.array([left - x, top - y]) / zoom - 1).clip(min=0).astype(int)
-        last = np.ceil(np.array([right - x, bottom - y]) / zoom + 1).astype(int).clip(max=tile['img'].shape[1::-1])
-        start, end = (np.rint(corner * zoom).astype(int) for corner in (first, last))
-        zoomed, (x, y) = cv2.resize(tile['img'][first[1] : last[1], first[0] : last[0]], end - start), origin + start
+        zoomed = cv2.resize(tile['img'], place.size.tolist())
         canvas[top:bottom, left:right] = zoomed[top - y : bottom - y, left - x : right - x]
     boxes = tile['gt_bboxes'].numpy() * np.tile(place.size / tile['img'].shape[1::-1], 2) + np.tile(origin, 2)
     return boxes, boxes.clip(*np.tile(place.cell, 2))
