@@ -10,6 +10,9 @@ override DATA := $(value DATA)
 override EPOCHS := $(value EPOCHS)
 export TASK DATA EPOCHS
 
+# uv compiles no bytecode, and without it each command takes four times as long to start. The install's import writes it.
+unexport PYTHONDONTWRITEBYTECODE
+
 # The tests' models are too small to use several threads, so two processes share out the files.
 ONE_THREAD = OMP_NUM_THREADS=1
 IN_PARALLEL = -n 2 --dist loadfile
@@ -44,6 +47,7 @@ $(UV):
 	@UV_HTTP_RETRIES=1 $(UV) pip install --python .venv --torch-backend $(TORCH) torch torchvision 2>.venv/torch.log \
 		|| echo "That index did not serve it (see .venv/torch.log), so torch comes with the other packages."
 	$(UV) pip install --quiet --python .venv --editable '.[lite]' --group dev
+	@.venv/bin/python -c 'import mine_mm.det'
 	touch $@
 
 # MMDeploy's SDK, for the test in which it reads an export. It has no wheel for a later Python or for NumPy 2.

@@ -99,7 +99,7 @@ def test_workers_keeps_its_accuracy(shared_data, tmp_path):
 
 
 def test_a_plume_is_flagged_and_the_still_scene_is_not():
-    scene, inferencer = cv2.resize(PHOTOS[1], (320, 320)), Inferencer('smoke')
+    scene, inferencer = cv2.resize(PHOTOS[1], (320, 320)), Inferencer('smoke', fps=2)
     opacities = [cv2.resize(opacity, (320, 320))[..., None] for opacity, _ in plume(np.random.default_rng(5), 5)]
     smoky = [(scene + (200.0 - scene) * opacity).astype(np.uint8) for opacity in opacities]
     assert len(inferencer(smoky)[2]) > 0 == len(inferencer([scene] * 5)[2])
