@@ -165,7 +165,7 @@ def test_a_worker_that_dies_fails_one_job():
     [
         ("rows = dict(a=dict(confg='x'))", 'config, model, outputs'),
         ("rows = [dict(config='x')]", 'not a dict'),
-        ("rows = dict(a=dict(config='x', model='y'))", 'mixes its kinds'),
+        ("rows = dict(a=dict(outputs='x', model='y'))", 'mixes its kinds'),
         ("rows = dict(a=dict(model='b'), b=dict(model='a'))", 'need each other'),
         ("rows = dict(a=dict(model='lime'))", 'its place is for detection'),
         ("rows = dict(a=dict(model='lime'))\nmetrics = ['mIoU']", 'has no metric mIoU'),
