@@ -16,7 +16,7 @@ model = dict(
 )
 # Crops about the objects show them at their size, for a third of a whole frame's work.
 mosaic = dict(crop=0.6, zooms=(0.6, 1.5), prob=0.8, scale=0.3, shift=0.2)
-train_cfg = dict(max_epochs=30, val_interval=10)
+train_cfg = dict(max_epochs=15, val_interval=15)
 train_dataloader = dict(batch_size=8)
 optim_wrapper = dict(optimizer=dict(lr=0.001))
 param_scheduler = [

@@ -20,9 +20,10 @@ def bind_test_data(config: Config, checkpoint: dict, folder: Path) -> None:
     facts, learnt = stamp_of(checkpoint), classes_of(checkpoint)
     given = (config.get('data') or {}).get('classes')
     source = source_of(config)
-    if given and learnt and set(source.classes or ()) | {BACKGROUND} != {*learnt, BACKGROUND}:
+    is_narrowed = bool(given) and config.default_scope == 'mmdet' and set(source.classes or ()) < set(learnt)
+    if given and learnt and not is_narrowed and set(source.classes or ()) | {BACKGROUND} != {*learnt, BACKGROUND}:
         raise UserError(f'The checkpoint learnt {list(learnt)}, and the classes named are {given}. Leave those out.')
-    if learnt:
+    if learnt and not is_narrowed:
         source = dataclasses.replace(source, classes=None)
     index = index_data(config, source)
     if learnt and index.legend:

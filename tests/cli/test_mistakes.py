@@ -33,7 +33,7 @@ MISTAKES = [
     ('test yolov8_n_cpu {two}/best.pth --data {data}', 'not in the model'),
     ('test yolov8_n_cpu {one}/last.pth --data {data}', 'do not fit'),
     ('test lienet_cpu {two}/best.pth --data {data}', 'do not fit'),
-    ('test lienet_yolov8-hfe_n_cpu {two}/best.pth --data {data} --classes lamp', 'The checkpoint learnt'),
+    ('test lienet_yolov8-hfe_n_cpu {two}/best.pth --data {data} --classes lamp cart', 'The checkpoint learnt'),
     ('config yolov8_n_cpu --data {data} --out {tmp}/broken.py', 'exists'),
 ]
 
