@@ -1,9 +1,25 @@
+import gc
 import os
 from pathlib import Path
 
 import pytest
 
 ROOT = Path(__file__).parents[1]
+DRAWING_CURVES = ('test_degraded_scores.py', 'test_learning.py')
+
+
+@pytest.fixture(scope='module', autouse=True)
+def quick_trainings(request):
+    """Half of a tiny training is mmengine's garbage collections, which walk every imported module, and its curves."""
+    import mine_mm.det  # noqa: F401
+    from mine_mm.engine.hooks import CurvesHook
+
+    gc.collect()
+    gc.freeze()
+    with pytest.MonkeyPatch.context() as patch:
+        if request.path.name not in DRAWING_CURVES:
+            patch.setattr(CurvesHook, '_draw', lambda _, runner: Path(runner.work_dir, 'curves.png').write_text('png'))
+        yield
 
 
 @pytest.fixture(scope='session')

@@ -58,7 +58,7 @@ def test_a_wheel_carries_its_configs_and_leaves_mmcv_alone(checkout, tmp_path):
 
 RECORDING_UV = """#!/bin/sh
 echo "$*" >> calls
-mkdir -p .venv
+mkdir -p .venv/bin && ln -sf /bin/true .venv/bin/python
 case "$*" in *--torch-backend*) echo 'error: no answer' >&2; exit "$INDEX_CODE";; esac
 """
 

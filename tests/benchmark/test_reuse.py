@@ -91,7 +91,7 @@ def test_a_row_with_a_module_of_its_own_is_scored_and_timed(folder, mine_mm, fac
     Path('own_curve.py').write_text(module)
     Path('own.py').write_text(
         "_base_ = 'mine_mm::pfvnet/pfvnet-fast_dust_cpu.py'\ncustom_imports = dict(imports=['own_curve'])\n"
-        "model = dict(generator=dict(_delete_=True, type='ToneCurve'))\nval_dataloader = None"
+        "model = dict(generator=dict(_delete_=True, type='OwnCurve'))\nval_dataloader = None"
     )
     Path('suite.py').write_text(
         "task = 'enhancement'\nmetrics = ['PSNR']\nrows = dict(a=dict(config='own.py'))\n"

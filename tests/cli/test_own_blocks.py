@@ -51,8 +51,8 @@ def folder(scenes, tmp_path_factory):
     data = shutil.copytree(scenes, folder / 'data')
     (data / 'classes.txt').write_text('smoke\ncart\ndoor\nlamp\n')  # a class that a rule judges
     flags = ['--data', data, '--out', 'out', '--image-size', 64, '--batch-size', 4, '--epochs', 1]
-    run(folder, 'benchmark', 'suite.py', *flags)
-    (folder / 'gated.pth').write_bytes(next(folder.rglob('last.pth')).read_bytes())
+    run(folder, 'train', 'gated.py', *flags[:2], *flags[4:], '--work-dir', 'run')
+    shutil.copy(folder / 'run/last.pth', folder / 'gated.pth')
     run(folder, 'benchmark', 'suite.py', *flags, '--add', 'Added=gated.pth', '--config', 'gated.py')
     return folder
 

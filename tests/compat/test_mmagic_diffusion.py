@@ -1,5 +1,6 @@
 import pytest
 import torch
+from mmengine.registry import DefaultScope
 
 from mine_mm import compat
 from mine_mm.errors import UserError
@@ -13,7 +14,8 @@ def repaired():
 def test_mmagics_other_models_build_and_run():
     from mmagic.registry import MODELS
 
-    network = MODELS.build(dict(type='SRCNNNet', upscale_factor=2))
+    with DefaultScope.overwrite_default_scope('mmagic'):
+        network = MODELS.build(dict(type='SRCNNNet', upscale_factor=2))
     assert network(torch.rand(1, 3, 8, 8)).shape == (1, 3, 16, 16)
 
 

@@ -42,5 +42,5 @@ def test_mmdeploys_own_rewrite_lets_topk_ask_for_too_many(rewriting):
 def test_our_rewrite_makes_the_head_give_tensors(rewriting, build_model):
     model = build_model('yolov8_n_cpu').eval()
     with torch.no_grad(), rewriting:
-        boxes, labels = model.bbox_head.predict_by_feat(*model(torch.rand(1, 3, 64, 64)))
+        boxes, labels = model.bbox_head.predict_by_feat(*model.bbox_head(model.extract_feat(torch.rand(1, 3, 64, 64))))
     assert boxes.shape == (*labels.shape, 5) and len(labels) == 1
