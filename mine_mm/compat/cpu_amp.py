@@ -12,8 +12,8 @@ from torch import nn
 
 
 def has_fast_bfloat16() -> bool:
-    """Whether the processor computes in bfloat16. Elsewhere torch emulates it, and torch 2.1 cannot tell."""
-    return bool(getattr(torch.cpu, '_is_avx512_bf16_supported', bool)())
+    """Whether the processor computes in bfloat16. Elsewhere torch emulates it."""
+    return torch.cpu._is_avx512_bf16_supported()
 
 
 def _skips_columns(module: nn.Module) -> bool:
