@@ -17,12 +17,15 @@ unexport PYTHONDONTWRITEBYTECODE
 ONE_THREAD = OMP_NUM_THREADS=1
 IN_PARALLEL = -n 2 --dist loadfile
 
-.PHONY: install test demo lint
+.PHONY: install test test-slow demo lint
 
 install: .venv/.installed
 
 test: install
-	$(ONE_THREAD) .venv/bin/python -m pytest $(IN_PARALLEL)
+	$(ONE_THREAD) .venv/bin/python -m pytest $(IN_PARALLEL) -m 'not slow'
+
+test-slow: install
+	$(ONE_THREAD) .venv/bin/python -m pytest $(IN_PARALLEL) -m slow
 
 demo: install
 	@.venv/bin/python tools/demo.py $${TASK:+--task "$$TASK"} $${DATA:+--data "$$DATA"} $${EPOCHS:+--epochs "$$EPOCHS"}

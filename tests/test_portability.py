@@ -6,6 +6,8 @@ import shutil
 import subprocess
 import sys
 
+import pytest
+
 from mine_mm.data.images import write_image
 
 SCRIPT = """
@@ -19,6 +21,7 @@ if __name__ == '__main__':
 """
 
 
+@pytest.mark.slow
 def test_chinese_classes_from_training_to_an_export_with_spawned_loaders_in_an_ascii_locale(
     scenes, faces, tiny, photo, tmp_path
 ):

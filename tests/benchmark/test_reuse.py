@@ -88,7 +88,7 @@ def test_a_change_to_this_package_or_a_library_counts(folder, monkeypatch):
 def test_a_row_with_a_module_of_its_own_is_scored_and_timed(folder, mine_mm, faces):
     module = Path(__file__).parents[2].joinpath('docs/extending.md').read_text('utf-8')
     module = module.partition('# tone_curve.py\n')[2].partition('```')[0]
-    Path('own_curve.py').write_text(module)
+    Path('own_curve.py').write_text(module.replace('ToneCurve', 'OwnCurve'))  # the manual's test registers that name
     Path('own.py').write_text(
         "_base_ = 'mine_mm::pfvnet/pfvnet-fast_dust_cpu.py'\ncustom_imports = dict(imports=['own_curve'])\n"
         "model = dict(generator=dict(_delete_=True, type='OwnCurve'))\nval_dataloader = None"

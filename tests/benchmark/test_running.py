@@ -136,6 +136,7 @@ def test_robustness_has_thirty_conditions_and_a_plot(in_process, mine_mm, checkp
     assert read_image(tmp_path / 'robustness/robustness.png').std() > 10
 
 
+@pytest.mark.slow
 def test_a_killed_benchmark_leaves_no_process_and_resumes(in_process, mine_mm, scenes, tiny, tmp_path, capsys):
     suite = suite_file(tmp_path, "rows = dict(a=dict(config='yolov8_n_cpu'))")
     words = ['benchmark', suite, '--data', scenes, '--out', tmp_path, *tiny, '--epochs', 8]

@@ -76,7 +76,7 @@ def test_memory_does_not_grow_with_the_video(mine_mm, write_video, tmp_path, com
         assert mine_mm(command, video, '--out', tmp_path / f'out{run}') == 0
         peaks.append(tracemalloc.get_traced_memory()[1])
         tracemalloc.stop()
-    assert peaks[2] - peaks[1] < 20 * 48 * 64 * 3
+    assert peaks[2] - peaks[1] < 60 * 48 * 64 * 3  # holding the frames would take 180 more
 
 
 def test_a_video_that_is_cut_short_is_named_and_its_start_is_kept(mine_mm, tmp_path, capsys):

@@ -10,6 +10,8 @@ import sys
 import numpy as np
 import pytest
 
+pytestmark = pytest.mark.slow
+
 BLOCK = """
 from mine_mm.det.yolov8.blocks import C2f
 

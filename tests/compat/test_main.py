@@ -3,6 +3,7 @@ import sys
 from pathlib import Path
 
 import mmdet
+import pytest
 
 from mine_mm.compat.checkpoints import read_checkpoint
 
@@ -13,6 +14,7 @@ def run(*words):
     return subprocess.run([sys.executable, '-m', 'mine_mm.compat', *words], capture_output=True, text=True)
 
 
+@pytest.mark.slow
 def test_mmdets_own_scripts_train_and_test_a_resolved_config(mine_mm, scenes, tiny, tmp_path):
     config = tmp_path / 'resolved.py'
     assert mine_mm('config', 'lienet-joint_yolov8_n_cpu', '--data', scenes, *tiny, '--out', config) == 0

@@ -4,6 +4,7 @@ import sys
 import threading
 
 import numpy as np
+import pytest
 
 from mine_mm.data.detection import read_detection_data
 from mine_mm.demo import cameras
@@ -25,6 +26,7 @@ def test_scenes_are_dark_and_their_labels_read_back(scenes):
         np.testing.assert_allclose([box[1:5] for box in record.boxes], [box[1:5] for box in boxes], atol=0.02)
 
 
+@pytest.mark.slow
 def test_the_demo_on_a_users_folder_says_first_how_long_it_takes(repository, scenes, tmp_path):
     command = [sys.executable, repository / 'tools/demo.py', '--data', scenes, '--epochs', '1', '--out', tmp_path]
     said = subprocess.run(command, capture_output=True, text=True, check=True).stdout
