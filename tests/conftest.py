@@ -8,6 +8,10 @@ ROOT = Path(__file__).parents[1]
 DRAWING_CURVES = ('test_degraded_scores.py', 'test_learning.py')
 
 
+def pytest_sessionfinish():
+    gc.unfreeze()
+
+
 @pytest.fixture(scope='module', autouse=True)
 def quick_trainings(request):
     """Half of a tiny training is mmengine's garbage collections, which walk every imported module, and its curves."""
