@@ -11,8 +11,8 @@ import torch
 import yaml
 
 from mine_mm.cli.main import make_parser
+from mine_mm.config.files import packaged_configs
 from mine_mm.data.images import read_image, write_image
-from mine_mm.engine.config_files import packaged_configs
 from mine_mm.monitor.settings import make_site
 
 ROOT = Path(__file__).parents[1]
@@ -119,7 +119,7 @@ def shortened(words):
 def test_a_page_runs_from_top_to_bottom(page, users_folder, mine_mm, monkeypatch):
     from mine_mm.benchmark.running import Benchmark
     from mine_mm.benchmark.suite import load_suite
-    from mine_mm.engine.loading import load_config
+    from mine_mm.config.loading import load_config
 
     users_folder(RUN[page])
     monkeypatch.setattr(Benchmark, '_cost', lambda *_: {})  # timings are never tests

@@ -11,8 +11,8 @@ import pytest
 import torch
 
 from mine_mm.apis import Inferencer
-from mine_mm.engine.checkpoints import open_checkpoint
-from mine_mm.engine.compiling import SlowPathWarning
+from mine_mm.apis.compiling import SlowPathWarning
+from mine_mm.checkpoints.format import open_checkpoint
 
 pytestmark = [pytest.mark.gpu, pytest.mark.skipif(not torch.cuda.is_available(), reason='needs an NVIDIA GPU')]
 

@@ -9,12 +9,12 @@ import numpy as np
 import pytest
 
 from mine_mm.apis import Inferencer
+from mine_mm.apis.testing import test as run_test
 from mine_mm.data.images import write_image
+from mine_mm.datasets.transforms import DustMistSynthesis
 from mine_mm.demo.coal_face import write_coal_face_data
 from mine_mm.demo.roadway import write_roadway_data
 from mine_mm.demo.smoke import write_smoke_data
-from mine_mm.engine.testing import test as run_test
-from mine_mm.transforms import DustMistSynthesis
 
 STEADY = ['param_scheduler=None', 'custom_hooks=[]', 'val_dataloader=None', 'default_hooks.checkpoint.interval=1000']
 # No augmentation of place, and norms whose statistics keep up with so short a run.

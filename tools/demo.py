@@ -25,8 +25,8 @@ def run_tool(name: str, *arguments: object) -> None:
 
 
 def announce_duration(stages: dict[str, dict[str, object]], data: Path) -> None:
+    from mine_mm.console import spell_duration
     from mine_mm.demo.duration import estimate_seconds
-    from mine_mm.engine.console import spell_duration
 
     seconds = sum(estimate_seconds(config, {'data.root': str(data), **changes}) for config, changes in stages.items())
     print(f'This will take about {spell_duration(seconds)} on this machine. Fewer EPOCHS= shorten it.', flush=True)
@@ -37,7 +37,7 @@ def plan(task: Task, epochs: int | None, *, quick: bool) -> dict[str, dict[str, 
     *enhancers, model = task.quick if quick else task.full
     stages: dict[str, dict[str, object]] = {config: {'val_dataloader': None} for config in enhancers}
     for config in enhancers if epochs else ():
-        from mine_mm.engine.loading import load_config
+        from mine_mm.config.loading import load_config
 
         stages[config]['train_cfg.max_epochs'] = min(epochs or 1, load_config(config, {}).train_cfg.max_epochs)
     stages[model] = {'train_cfg.max_epochs': epochs} if epochs else {}

@@ -42,8 +42,8 @@ def open_model(
         )
     if not find_spec('torch'):
         raise UserError(f'{path} is a checkpoint, which needs the full install. Name an exported folder.')
-    from mine_mm.engine.checkpoint_model import CheckpointModel
-    from mine_mm.engine.fast_models import fastest
+    from mine_mm.apis.checkpoint_model import CheckpointModel
+    from mine_mm.apis.fast_models import fastest
 
     checkpoint = CheckpointModel(path, image_size=image_size, **settings)
     return checkpoint if exact else fastest(checkpoint)

@@ -11,13 +11,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mine_mm.data.frame_times import NO_TIMES, TIMES_FILE, interval_at
 from mine_mm.data.images import read_image
 from mine_mm.data.listing import VIDEO_SUFFIXES, Listing, list_folder
 from mine_mm.data.records import BadFile, Problem, no_progress
-from mine_mm.data.sequences import FUSION_FILE, Sequences
-from mine_mm.data.splits import inspect_images
+from mine_mm.data.splits.assignment import inspect_images
 from mine_mm.data.threads import in_parallel
+from mine_mm.data.video.frame_times import NO_TIMES, TIMES_FILE, interval_at
+from mine_mm.data.video.sequences import FUSION_FILE, Sequences
 from mine_mm.errors import UserError
 from mine_mm.imaging.fusion import MAX_SPACING, Fusion
 from mine_mm.runtime.model import check_picture
@@ -125,7 +125,11 @@ def _step(fusion: Fusion, interval: float | None) -> float:
 
 
 def _video(file: Path, fusion: Fusion | None, on_problem: OnProblem) -> Iterator[Picture]:
-    from mine_mm.data.video import Video, unbroken_runs, until_failure  # PyAV is slow to import, and stills do without
+    from mine_mm.data.video.files import (  # PyAV is slow to import, and stills do without
+        Video,
+        unbroken_runs,
+        until_failure,
+    )
 
     video, numbers = Video(file), itertools.count()
     failures: list[BadFile] = []

@@ -9,11 +9,11 @@ from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from typing import Any
 
-from mine_mm.data.frame_times import writing_times
 from mine_mm.data.images import write_image, write_mask
-from mine_mm.data.label_writers import write_classes, write_voc, write_yolo
+from mine_mm.data.labels.writers import write_classes, write_voc, write_yolo
 from mine_mm.data.naming import fold
 from mine_mm.data.records import Box
+from mine_mm.data.video.frame_times import writing_times
 from mine_mm.errors import UserError
 from mine_mm.runtime import Detections, Enhancement, Result, Segmentation
 
@@ -116,7 +116,7 @@ class OutputFolder:
             yield result, dict(output=picture) | self._mask(result, f'{stem}.png')
 
     def _video(self, source: Path, results: Iterable[Result]) -> Written:
-        from mine_mm.data.video import Video, writing_video
+        from mine_mm.data.video.files import Video, writing_video
 
         stem = self._free_stem(source.stem, '*.mp4', 'masks/*')
         times: Any = None

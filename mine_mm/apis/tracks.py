@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Callable
 from pathlib import Path
 
-from mine_mm.data.frame_times import interval_at
+from mine_mm.data.video.frame_times import interval_at
 from mine_mm.runtime import Detections, Result
 from mine_mm.runtime.model import Model
 from mine_mm.runtime.tracking import Tracker

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from tabulate import LATEX_ESCAPE_RULES, tabulate
 
-from mine_mm.engine.tables import markdown_table
+from mine_mm.visualization.tables import markdown_table
 
 from .table import Figure, Table
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from mine_mm.apis.inferencer import open_model
-from mine_mm.engine.loading import load_config
+from mine_mm.config.loading import load_config
 from mine_mm.runtime.model import Model
 from mine_mm.runtime.named import is_classical, model_path
 

@@ -9,14 +9,14 @@ from pathlib import Path
 from typing import Any
 
 from mine_mm.compat.brisque_features import has_brisque
+from mine_mm.config.data_source import DataSource
+from mine_mm.console import say, track
 from mine_mm.data.images import write_image
 from mine_mm.data.output_folders import holding
 from mine_mm.data.own_files import OwnFiles
-from mine_mm.engine.console import say, track
-from mine_mm.engine.data_source import DataSource
-from mine_mm.engine.tables import print_table
-from mine_mm.engine.work_dirs import keep_out_of_data
+from mine_mm.engine.runner.work_dirs import keep_out_of_data
 from mine_mm.errors import UserError
+from mine_mm.visualization.tables import print_table
 
 from .cases import Condition, Data, read_data
 from .cost import machine, measure_cost

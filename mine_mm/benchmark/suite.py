@@ -7,7 +7,7 @@ from typing import Any
 
 from mine_mm.compat import config_root
 from mine_mm.compat.package_configs import RENAMED
-from mine_mm.engine.config_files import packaged_configs, read_config
+from mine_mm.config.files import packaged_configs, read_config
 from mine_mm.errors import UserError
 from mine_mm.imaging.classical import CLASSICAL
 from mine_mm.runtime.description import DESCRIPTION_FILE, TASKS

@@ -24,7 +24,7 @@ class DetectionTally:
         self.results: list[Any] = []
 
     def add(self, record: LabelledImage, found: Detections) -> None:
-        from mine_mm.det.matching import ImageResult
+        from mine_mm.evaluation.box_matching import ImageResult
 
         labels = _labels_in(found.classes, self.index)[found.labels]
         truth = (
@@ -37,7 +37,7 @@ class DetectionTally:
 
     def finish(self) -> dict[str, Any]:
         """`metrics`, those of the `classes`, and the `curve`: their mean best precision at recalls from 0 to 1."""
-        from mine_mm.det.scoring import precision_curve, score_classes, summarise
+        from mine_mm.evaluation.detection_scores import precision_curve, score_classes, summarise
 
         classes = score_classes(self.results, self.index.classes)
         present = [scores for scores in classes if scores.num_objects]
@@ -55,7 +55,7 @@ class SegmentationTally:
         self.confusion = np.zeros((len(index.classes),) * 2, int)
 
     def add(self, record: MaskedImage, found: Segmentation) -> None:
-        from mine_mm.seg.metric import confusion_of
+        from mine_mm.evaluation.segmentation_metric import confusion_of
 
         legend, classes = self.index.legend, self.index.classes
         assert legend
@@ -63,7 +63,7 @@ class SegmentationTally:
         self.confusion += confusion_of(true, _labels_in(found.classes, self.index)[found.mask], len(classes))
 
     def finish(self) -> dict[str, Any]:
-        from mine_mm.seg.metric import summarise
+        from mine_mm.evaluation.segmentation_metric import summarise
 
         means, columns = summarise(self.confusion)
         overlaps = zip(self.index.classes, columns['IoU'].tolist(), strict=True)
@@ -81,12 +81,12 @@ class PictureTally:
         self.rows: list[dict[str, float]] = []
 
     def add(self, enhanced: np.ndarray, reference: np.ndarray | None) -> None:
-        from mine_mm.magic.scores import blind_scores, reference_scores
+        from mine_mm.evaluation.image_quality import blind_scores, reference_scores
 
         scores = {} if reference is None else reference_scores(enhanced, reference)
         self.rows.append(scores | (blind_scores(enhanced) if self.blind else {}))
 
     def finish(self) -> dict[str, float]:
-        from mine_mm.magic.scores import mean_scores
+        from mine_mm.evaluation.image_quality import mean_scores
 
         return mean_scores(self.rows)

@@ -37,7 +37,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     from mine_mm.benchmark.running import Benchmark
     from mine_mm.benchmark.suite import load_suite, row_of
-    from mine_mm.engine.data_source import DataSource
+    from mine_mm.config.data_source import DataSource
 
     added = {}
     for text in args.add:

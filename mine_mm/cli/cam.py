@@ -30,11 +30,11 @@ def run(args: argparse.Namespace) -> int:
     import cv2
 
     from mine_mm.apis import Inferencer
+    from mine_mm.apis.checkpoint_model import CheckpointModel
+    from mine_mm.apis.grad_cam import grad_cam
     from mine_mm.apis.inputs import expand, pictures_of
     from mine_mm.data.images import write_image
     from mine_mm.data.output_folders import new_folder
-    from mine_mm.engine.checkpoint_model import CheckpointModel
-    from mine_mm.engine.grad_cam import grad_cam
 
     from .bars import counting
 

@@ -19,8 +19,8 @@ def run(args: argparse.Namespace) -> int:
     if out.exists() and weights.exists() and out.samefile(weights):
         raise UserError(f'--out {out} is the input, which would be lost. Name another file.')
 
-    from mine_mm.det.ultralytics_weights import convert
-    from mine_mm.engine.checkpoints import write_checkpoint
+    from mine_mm.checkpoints.format import write_checkpoint
+    from mine_mm.checkpoints.ultralytics import convert
 
     with OwnFiles.single('convert', out, '--out').writing():
         checkpoint = convert(weights)

@@ -25,8 +25,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from mine_mm import transforms
-    from mine_mm.transforms.degraded_copy import write_degraded_copy
+    from mine_mm.datasets import transforms
+    from mine_mm.datasets.transforms.degraded_copy import write_degraded_copy
 
     from .bars import counting
 

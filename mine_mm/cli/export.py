@@ -37,8 +37,8 @@ def run(args: argparse.Namespace) -> int:
     if not find_spec('mmdeploy'):
         raise UserError(f'Export needs MMDeploy, which has wheels for Linux and Windows on x86-64. {ADD_MMDEPLOY}')
 
+    from mine_mm.apis.checkpoint_model import CheckpointModel
     from mine_mm.deploy.exporting import export
-    from mine_mm.engine.checkpoint_model import CheckpointModel
 
     model = CheckpointModel(path, config=args.config, enhancer=args.enhancer, image_size=args.image_size, device='cpu')
     lists = {f'{split}_list': str(file) for split, file in options.split_lists(args).items()}

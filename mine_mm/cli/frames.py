@@ -18,7 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from mine_mm.data.frame_folders import cut_video
+    from mine_mm.data.video.frame_folders import cut_video
 
     from .bars import counting
     from .warning_lines import plain_warnings

@@ -26,7 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from mine_mm.data.frame_folders import fuse_into
+    from mine_mm.data.video.frame_folders import fuse_into
     from mine_mm.imaging.fusion import Fusion
 
     from .bars import counting

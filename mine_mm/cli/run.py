@@ -24,7 +24,7 @@ def run(args: argparse.Namespace) -> int:
         parser.add_argument('--cfg-options', nargs='+', action='extend', default=[])
     ours, theirs = parser.parse_known_args(args.arguments)
 
-    from mine_mm.engine.script_configs import config_for_script
+    from mine_mm.config.script_configs import config_for_script
 
     run_script(script, theirs if names_data else args.arguments, partial(config_for_script, options.overrides(ours)))
     return 0

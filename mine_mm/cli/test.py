@@ -20,7 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from mine_mm.engine.testing import test
+    from mine_mm.apis.testing import test
 
     test(
         args.config,

@@ -17,7 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from mine_mm.engine.training import train
+    from mine_mm.apis.training import train
 
     overrides = options.overrides(args) | ({'auto_scale_lr.enable': True} if args.auto_scale_lr else {})
     train(args.config, overrides, work_dir=args.work_dir, resume=args.resume, amp=args.amp, launcher=args.launcher)

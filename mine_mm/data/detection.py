@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from mine_mm.data.labelled_splits import divide_labelled
 from mine_mm.data.labels.base import ImageLabels, LabelSet
 from mine_mm.data.labels.classes import settle_classes
 from mine_mm.data.labels.discovery import open_data
@@ -13,7 +12,8 @@ from mine_mm.data.listing import Listing
 from mine_mm.data.lookup import stem_of
 from mine_mm.data.naming import SPLITS, split_of_folder
 from mine_mm.data.records import DataIndex, LabelledImage, Progress, no_progress
-from mine_mm.data.splits import make_index
+from mine_mm.data.splits.assignment import make_index
+from mine_mm.data.splits.labelled import divide_labelled
 from mine_mm.errors import UserError
 
 

@@ -5,17 +5,17 @@ from collections import defaultdict
 from collections.abc import Mapping
 from pathlib import Path
 
-from mine_mm.data.labelled_splits import divide_labelled, divide_masked
 from mine_mm.data.labels.base import LabelSet
 from mine_mm.data.labels.discovery import open_data
 from mine_mm.data.listing import Listing
 from mine_mm.data.lookup import ImageFinder
-from mine_mm.data.made_splits import stills_choice
 from mine_mm.data.naming import CLEAN_WORDS, DEGRADED_WORDS, IMAGE_WORDS, fold, split_named, without_words, words
 from mine_mm.data.records import DataIndex, ImagePair, Problem, Progress, no_progress
 from mine_mm.data.segmentation import has_masks, match_masks
-from mine_mm.data.split_sources import claim_splits
-from mine_mm.data.splits import divide, inspect_images, make_index
+from mine_mm.data.splits.assignment import divide, inspect_images, make_index
+from mine_mm.data.splits.holdout import stills_choice
+from mine_mm.data.splits.labelled import divide_labelled, divide_masked
+from mine_mm.data.splits.sources import claim_splits
 from mine_mm.errors import UserError
 
 _SIDE_WORDS = DEGRADED_WORDS | CLEAN_WORDS

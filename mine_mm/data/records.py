@@ -9,7 +9,7 @@ from mine_mm.errors import UserError
 
 if TYPE_CHECKING:
     from mine_mm.data.masks.legend import Legend
-    from mine_mm.data.sequences import Sequences
+    from mine_mm.data.video.sequences import Sequences
 
 MOST_PROBLEMS_SHOWN = 200
 

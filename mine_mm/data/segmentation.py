@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from mine_mm.data.labelled_splits import divide_masked
 from mine_mm.data.labels.base import ImageLabels, LabelSet
 from mine_mm.data.labels.classes import settle_classes
 from mine_mm.data.labels.discovery import open_data
@@ -19,7 +18,8 @@ from mine_mm.data.masks.legend import settle_legend
 from mine_mm.data.masks.pixels import MaskFacts, inspect_mask
 from mine_mm.data.masks.polygons import read_shapes
 from mine_mm.data.records import DataIndex, MaskedImage, Problem, Progress, Report, list_problems, no_progress
-from mine_mm.data.splits import make_index
+from mine_mm.data.splits.assignment import make_index
+from mine_mm.data.splits.labelled import divide_masked
 from mine_mm.errors import UserError
 
 

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from mine_mm.data.images import write_image
-from mine_mm.data.label_writers import write_classes
+from mine_mm.data.labels.writers import write_classes
 from mine_mm.imaging.low_light import lamp_light
 
 CLASSES = ('rock', 'coal')

@@ -14,10 +14,10 @@ from mmengine.optim import build_optim_wrapper
 from mmengine.registry import MODELS, init_default_scope
 from mmengine.runner import Runner
 
-from mine_mm.engine.console import console
-from mine_mm.engine.loading import load_config
-from mine_mm.engine.processes import keep_freed_memory
-from mine_mm.engine.resolve import resolve_for_training
+from mine_mm.config.loading import load_config
+from mine_mm.config.resolve import resolve_for_training
+from mine_mm.console import console
+from mine_mm.engine.runner.processes import keep_freed_memory
 
 STEPS_TIMED = 3
 SCORING_SHARE = 0.6  # of a training step, for the same images

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from mine_mm.data.images import write_image
-from mine_mm.data.label_writers import write_classes, write_yolo
+from mine_mm.data.labels.writers import write_classes, write_yolo
 from mine_mm.data.records import Box
 from mine_mm.imaging.low_light import darken_by_exposure, lamp_light
 

@@ -6,10 +6,10 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from mine_mm.data.frame_times import writing_times
 from mine_mm.data.images import write_image
-from mine_mm.data.label_writers import write_classes, write_yolo
+from mine_mm.data.labels.writers import write_classes, write_yolo
 from mine_mm.data.records import Box
+from mine_mm.data.video.frame_times import writing_times
 
 from .roadway import HEIGHT, WIDTH, draw_lamp, draw_roadway, draw_worker
 

@@ -12,17 +12,17 @@ from typing import Any
 import cv2
 from mmengine.config import Config
 
+from mine_mm.apis import testing
+from mine_mm.apis.checkpoint_model import CheckpointModel
+from mine_mm.apis.export_testing import write_training_facts
+from mine_mm.apis.fast_models import is_yolov8
+from mine_mm.apis.shapes import fix_shape, has_one_shape, preprocessing_of
 from mine_mm.compat import config_root
+from mine_mm.config.data_source import DataSource, read_source
+from mine_mm.console import console, say, track
 from mine_mm.data.images import read_image
 from mine_mm.data.records import DataIndex
 from mine_mm.data.summary import read_any_data
-from mine_mm.engine import testing
-from mine_mm.engine.checkpoint_model import CheckpointModel
-from mine_mm.engine.console import console, say, track
-from mine_mm.engine.data_source import DataSource, read_source
-from mine_mm.engine.exported import write_training_facts
-from mine_mm.engine.fast_models import is_yolov8
-from mine_mm.engine.shapes import fix_shape, has_one_shape, preprocessing_of
 from mine_mm.errors import UserError
 from mine_mm.runtime import ExportedModel
 from mine_mm.runtime.description import Description

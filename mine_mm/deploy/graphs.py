@@ -18,9 +18,9 @@ from mmdeploy.utils import get_backend, get_codebase, get_dynamic_axes, get_root
 from mmengine.config import Config
 from mmengine.registry import DefaultScope
 
-from mine_mm.engine.checkpoint_model import CheckpointModel
-from mine_mm.engine.console import without_logged_warnings
-from mine_mm.engine.step_settings import TYPES, prefilter_steps
+from mine_mm.apis.checkpoint_model import CheckpointModel
+from mine_mm.config.step_settings import TYPES, prefilter_steps
+from mine_mm.console import without_logged_warnings
 from mine_mm.errors import UserError
 from mine_mm.runtime.backends import GRAPH_FILES, Network
 

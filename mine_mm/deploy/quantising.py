@@ -8,9 +8,9 @@ import numpy as np
 import onnx
 from onnxruntime.quantization import CalibrationDataReader, QuantType, quantize_static
 
+from mine_mm.console import without_logged_warnings
 from mine_mm.data.images import read_image
 from mine_mm.data.records import DataIndex
-from mine_mm.engine.console import without_logged_warnings
 from mine_mm.imaging.fusion import Fusion
 from mine_mm.runtime.description import Description
 

@@ -10,7 +10,7 @@ from mmdeploy.mmcv.ops import multiclass_nms
 from torch import Tensor
 
 
-@FUNCTION_REWRITER.register_rewriter('mine_mm.det.yolov8.head.YOLOv8Head.predict_by_feat')
+@FUNCTION_REWRITER.register_rewriter('mine_mm.models.dense_heads.yolov8_head.YOLOv8Head.predict_by_feat')
 def yolov8_head__predict_by_feat(
     self: Any, cls_scores: Sequence[Tensor], bbox_preds: Sequence[Tensor], cfg: Any = None, **_: Any
 ) -> tuple[Tensor, Tensor]:

@@ -38,7 +38,7 @@ def _operators() -> str:
 
 
 def _inherited_config() -> str:
-    importlib.import_module('mine_mm.engine.loading').load_config('fcos_r18_cpu', {})
+    importlib.import_module('mine_mm.config.loading').load_config('fcos_r18_cpu', {})
     return 'loads'
 
 
@@ -48,7 +48,7 @@ def _export() -> str:
     importlib.import_module('mine_mm.deploy')
     from mmdeploy.core.rewriters.rewriter_utils import import_function
 
-    import_function('mine_mm.det.yolov8.head.YOLOv8Head.predict_by_feat')
+    import_function('mine_mm.models.dense_heads.yolov8_head.YOLOv8Head.predict_by_feat')
     return 'imports, and MMDeploy finds what it rewrites'
 
 

@@ -1,9 +1,9 @@
-"""What the toolboxes share. Importing it repairs the upstream faults and fills mmengine's root registries."""
+"""Hooks, optimisers, schedulers and the runner. Importing it registers all that the toolboxes share with mmengine."""
 
-from mine_mm import compat
+from mine_mm.checkpoints import hub
+from mine_mm.config import placeholders, preflight
+from mine_mm.datasets import transforms
+from mine_mm.models import enhancers, wrappers
+from mine_mm.models.losses import ssim_loss, tonenet_losses, zero_reference_loss
 
-compat.apply()
-
-from mine_mm import enhancers, transforms  # noqa: E402, F401
-
-from . import attachment, exported, hooks, hub, muon, placeholders, preflight, schedulers  # noqa: E402, F401
+from . import hooks, optimizers, schedulers

@@ -6,8 +6,8 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from mine_mm.data.images import read_image
-from mine_mm.data.label_writers import write_classes
 from mine_mm.data.labels.model_labelled import RECORD_FILE, add_entries, digest, read_entries
+from mine_mm.data.labels.writers import write_classes
 from mine_mm.data.labels.yolo_settings import read_class_list
 from mine_mm.data.lookup import stem_of
 from mine_mm.errors import UserError

@@ -11,7 +11,7 @@ import numpy as np
 from mine_mm.apis.inputs import OnProblem, Picture, is_video, pictures_of
 from mine_mm.data.images import is_plain, read_image, write_image
 from mine_mm.data.records import BadFile
-from mine_mm.data.video import Video
+from mine_mm.data.video.files import Video
 from mine_mm.imaging.fusion import Fusion
 
 from .picking import Picker, sketch

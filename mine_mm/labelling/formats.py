@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import cv2
 
-from mine_mm.data.label_writers import write_voc, write_yolo
+from mine_mm.data.labels.writers import write_voc, write_yolo
 from mine_mm.data.records import printable
 
 from .labeller import Found

@@ -1,9 +1,11 @@
-"""The mmagic side. Importing it registers everything that an enhancer's config needs."""
+"""Importing this registers everything that an enhancer's config needs with mmagic."""
 
 from mine_mm import compat
 
 compat.apply_mmagic()
 
-from mine_mm import engine  # noqa: E402, F401
-
-from . import dataset, metric, model, pictures  # noqa: E402, F401
+from mine_mm import engine
+from mine_mm.datasets import image_pairs
+from mine_mm.engine.hooks import enhancement_visualization
+from mine_mm.evaluation import enhancement_metric
+from mine_mm.models import editors

@@ -14,7 +14,7 @@ import cv2
 import numpy as np
 from av.bitstream import BitStreamFilterContext
 
-from mine_mm.data.video import Video, writing_video
+from mine_mm.data.video.files import Video, writing_video
 
 BEFORE, AFTER = 5.0, 5.0  # seconds
 COPIED = ('h264', 'hevc')

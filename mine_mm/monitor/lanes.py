@@ -9,7 +9,7 @@ from functools import partial
 
 import numpy as np
 
-from mine_mm.data.frame_times import GapFinder
+from mine_mm.data.video.frame_times import GapFinder
 from mine_mm.imaging.fusion import RollingWindow
 from mine_mm.runtime import Detections, Result, Segmentation
 from mine_mm.runtime.model import Model

@@ -11,9 +11,9 @@ from urllib.parse import urlsplit
 import av
 import numpy as np
 
-from mine_mm.data.decoding import Decoder
 from mine_mm.data.records import Problem
-from mine_mm.data.video import Video
+from mine_mm.data.video.decoding import Decoder
+from mine_mm.data.video.files import Video
 from mine_mm.errors import UserError
 
 from .addresses import Address, with_variables

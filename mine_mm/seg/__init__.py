@@ -1,5 +1,6 @@
-"""The mmsegmentation side. Importing it registers everything that a segmentation config needs."""
+"""Importing this registers everything that a segmentation config needs with mmsegmentation."""
 
-from mine_mm import engine  # noqa: F401  (first: it makes mmseg.models importable)
-
-from . import dataset, metric, pictures  # noqa: F401
+from mine_mm import engine
+from mine_mm.datasets import masked_images
+from mine_mm.engine.hooks import seg_visualization
+from mine_mm.evaluation import segmentation_metric

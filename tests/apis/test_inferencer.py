@@ -6,10 +6,10 @@ import pytest
 import torch
 
 from mine_mm.apis import Detections, Enhancement, Inferencer, Segmentation
+from mine_mm.apis.testing import test as run_test
+from mine_mm.checkpoints.format import open_checkpoint
+from mine_mm.config.loading import load_config
 from mine_mm.data.images import read_image, write_image
-from mine_mm.engine.checkpoints import open_checkpoint
-from mine_mm.engine.loading import load_config
-from mine_mm.engine.testing import test as run_test
 from mine_mm.errors import UserError
 
 

@@ -10,13 +10,13 @@ import torch
 from skimage import data
 
 from mine_mm.apis import Inferencer
+from mine_mm.apis.testing import test as run_test
+from mine_mm.checkpoints.format import open_checkpoint
 from mine_mm.data.images import write_image
-from mine_mm.engine.checkpoints import open_checkpoint
-from mine_mm.engine.testing import test as run_test
+from mine_mm.datasets.transforms import DustMistSynthesis
 from mine_mm.imaging.low_light import darken_by_exposure
 from mine_mm.imaging.plumes import plume
 from mine_mm.runtime.named import SHIPPED, SHIPPED_FOLDER
-from mine_mm.transforms import DustMistSynthesis
 
 LOW_LIGHT = ['lowlight', 'lowlight-zeroref']
 PHOTOS = [np.ascontiguousarray(load()[..., ::-1]) for load in (data.astronaut, data.coffee, data.chelsea)]

@@ -10,7 +10,7 @@ from mine_mm.benchmark.cases import read_data
 from mine_mm.benchmark.methods import Method, Stage
 from mine_mm.benchmark.suite import Row, Suite
 from mine_mm.benchmark.training import Trainer
-from mine_mm.engine.data_source import DataSource
+from mine_mm.config.data_source import DataSource
 
 FILES = {
     'own_block.py': 'import json, own_helper\ndef later():\n    from own_package.deep import thing\n',

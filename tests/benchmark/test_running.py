@@ -8,11 +8,11 @@ import time
 import psutil
 import pytest
 
+from mine_mm.apis.testing import test as run_test
 from mine_mm.benchmark.suite import Row, load_suite, packaged_suites
 from mine_mm.benchmark.worker import Worker
+from mine_mm.config.loading import load_config
 from mine_mm.data.images import read_image, write_image
-from mine_mm.engine.loading import load_config
-from mine_mm.engine.testing import test as run_test
 from mine_mm.errors import UserError
 
 

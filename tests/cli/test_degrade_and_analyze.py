@@ -6,8 +6,8 @@ import pytest
 
 from mine_mm.data.detection import read_detection_data
 from mine_mm.data.images import read_image, write_image
+from mine_mm.datasets.transforms import DustMistSynthesis
 from mine_mm.demo.coal_face import write_coal_face_data
-from mine_mm.transforms import DustMistSynthesis
 
 
 def contents(folder):

@@ -13,7 +13,7 @@ import pytest
 pytestmark = pytest.mark.slow
 
 BLOCK = """
-from mine_mm.det.yolov8.blocks import C2f
+from mine_mm.models.layers.yolov8_blocks import C2f
 
 from mmdet.registry import MODELS
 

@@ -8,7 +8,7 @@ from PIL import Image
 
 from mine_mm.data.detection import read_detection_data
 from mine_mm.data.images import read_image, write_image
-from mine_mm.data.video import Video
+from mine_mm.data.video.files import Video
 
 
 def lines(out):

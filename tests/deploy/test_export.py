@@ -15,12 +15,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mine_mm.apis import Inferencer
+from mine_mm.apis.checkpoint_model import CheckpointModel
+from mine_mm.apis.shapes import preprocessing_of
+from mine_mm.apis.testing import test as run_test
 from mine_mm.compat import config_root
 from mine_mm.data.images import write_image
 from mine_mm.deploy.checking import check_export, checked_pictures
-from mine_mm.engine.checkpoint_model import CheckpointModel
-from mine_mm.engine.shapes import preprocessing_of
-from mine_mm.engine.testing import test as run_test
 from mine_mm.errors import UserError
 
 # Each pipeline and each kind of shape, on each back end.
@@ -113,7 +113,7 @@ def test_a_test_takes_the_folder(exported, checkpoints, scenes, sequences, faces
 
 
 def test_a_wrong_graph_fails_the_check_and_leaves_nothing(mine_mm, checkpoints, tmp_path, monkeypatch, capsys):
-    from mine_mm.engine.attachment import EnhancerMixin
+    from mine_mm.models.wrappers.with_enhancer import EnhancerMixin
 
     enhance = EnhancerMixin.enhance
     monkeypatch.setattr(EnhancerMixin, 'enhance', lambda self, x: x if torch.jit.is_tracing() else enhance(self, x))

@@ -5,9 +5,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mine_mm.data.images import read_image
+from mine_mm.datasets.transforms import Corruption
 from mine_mm.imaging.classical import CLASSICAL, dark_channel_prior, illumination
 from mine_mm.imaging.corruptions import CORRUPTIONS
-from mine_mm.transforms import Corruption
 
 
 @settings(derandomize=True, deadline=None, max_examples=25)

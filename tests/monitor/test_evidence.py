@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from mine_mm.data.images import read_image
-from mine_mm.data.video import Video
+from mine_mm.data.video.files import Video
 from mine_mm.monitor.events import EventLog
 from mine_mm.monitor.evidence import Evidence
 from mine_mm.monitor.recorder import Recorder

@@ -14,7 +14,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from mine_mm.data.video import Video
+from mine_mm.data.video.files import Video
 from mine_mm.monitor import logins
 from mine_mm.monitor.clock import StreamClock
 from mine_mm.monitor.monitor import Monitor

@@ -16,7 +16,7 @@ import numpy as np
 import psutil
 import pytest
 
-from mine_mm.data.video import Video
+from mine_mm.data.video.files import Video
 from mine_mm.monitor.health import rate_and_lag
 from mine_mm.monitor.sources import fresh_packets
 

@@ -104,8 +104,8 @@ def test_a_checkpoint_and_its_config_keep_the_loss_weights_that_they_set(expecte
     import torch
     from mmengine.config import Config
 
-    from mine_mm.engine.checkpoint_model import CheckpointModel
-    from mine_mm.engine.script_configs import config_for_script
+    from mine_mm.apis.checkpoint_model import CheckpointModel
+    from mine_mm.config.script_configs import config_for_script
 
     checkpoint = read_checkpoint('workers/best.pth')
     stored = checkpoint['meta']['mine_mm']['config']

@@ -12,8 +12,8 @@ import numpy as np
 
 from mine_mm.data.images import read_image, write_image
 from mine_mm.data.pairs import read_image_data
+from mine_mm.datasets.transforms import DustMistSynthesis
 from mine_mm.imaging.draw import resize_within
-from mine_mm.transforms import DustMistSynthesis
 
 WIDTH, HEIGHT = 224, 160
 DUST = DustMistSynthesis(['low', 'high', 'mist', 'fog', 'fog', 'fog'])

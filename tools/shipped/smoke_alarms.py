@@ -9,9 +9,9 @@ import numpy as np
 
 from mine_mm.apis import Inferencer
 from mine_mm.benchmark.cases import Condition, read_data
-from mine_mm.data.video import Video
-from mine_mm.engine.data_source import DataSource
-from mine_mm.transforms import LowLightSynthesis
+from mine_mm.config.data_source import DataSource
+from mine_mm.data.video.files import Video
+from mine_mm.datasets.transforms import LowLightSynthesis
 
 DARK = dict(type='LowLightSynthesis', model='physical')
 

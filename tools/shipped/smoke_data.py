@@ -15,10 +15,10 @@ import numpy as np
 
 from mine_mm.data.detection import read_detection_data
 from mine_mm.data.images import read_image, write_image
-from mine_mm.data.label_writers import write_classes, write_yolo
+from mine_mm.data.labels.writers import write_classes, write_yolo
 from mine_mm.data.records import Box
-from mine_mm.data.sequences import write_fusion_file
-from mine_mm.data.video import Video
+from mine_mm.data.video.files import Video
+from mine_mm.data.video.sequences import write_fusion_file
 from mine_mm.imaging.draw import resize_within
 from mine_mm.imaging.fusion import Fusion
 from mine_mm.imaging.low_light import lamp_light

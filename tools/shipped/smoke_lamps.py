@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from mine_mm.data.video import Video, writing_video
+from mine_mm.data.video.files import Video, writing_video
 
 RATE, SECONDS = 6, 15
 

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from mine_mm.data.detection import read_detection_data
-from mine_mm.data.label_writers import write_classes, write_yolo
+from mine_mm.data.labels.writers import write_classes, write_yolo
 from mine_mm.data.records import LabelledImage
 
 CLASSES = ('person', 'helmet', 'vest')

@@ -6,11 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
-import mine_mm.det  # noqa: F401  (the repairs)
+import mine_mm.det
 from mine_mm.apis import Detections, Inferencer
 from mine_mm.data.detection import read_detection_data
-from mine_mm.det.matching import ImageResult
-from mine_mm.det.scoring import score_classes
+from mine_mm.evaluation.box_matching import ImageResult
+from mine_mm.evaluation.detection_scores import score_classes
 
 
 def main(model: str, data: Path, split: str, image_size: int | None) -> None:

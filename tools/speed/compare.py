@@ -16,7 +16,7 @@ from turns import Contender, report, take_turns
 
 from mine_mm.data.detection import read_detection_data
 from mine_mm.data.images import read_image, write_image
-from mine_mm.data.video import writing_video
+from mine_mm.data.video.files import writing_video
 from mine_mm.demo.coal_face import write_coal_face_data
 
 WIDE = [384, 640]

@@ -7,8 +7,8 @@ from functools import partial
 import torch
 from timing import compare_times
 
-from mine_mm.engine.processes import keep_freed_memory
-from mine_mm.enhancers import PFVnet, PFVnetFast
+from mine_mm.engine.runner.processes import keep_freed_memory
+from mine_mm.models.enhancers import PFVnet, PFVnetFast
 
 
 @torch.no_grad()

@@ -9,7 +9,7 @@ import torch
 from timing import build_model, compare_times
 
 from mine_mm.data.images import IMAGE_SUFFIXES, read_image
-from mine_mm.engine.processes import keep_freed_memory
+from mine_mm.engine.runner.processes import keep_freed_memory
 
 SIZE = 640
 

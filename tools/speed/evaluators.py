@@ -8,14 +8,14 @@ import numpy as np
 import torch
 from contender import repeat
 
-import mine_mm.det  # noqa: F401
+import mine_mm.det
 
 # isort: split
 from mmdet.evaluation import CocoMetric
 
 from mine_mm.benchmark.tallies import DetectionTally
 from mine_mm.data.detection import read_detection_data
-from mine_mm.det.metric import DetectionMetric
+from mine_mm.evaluation.detection_metric import DetectionMetric
 from mine_mm.runtime import Detections
 
 CLASSES, OBJECTS, DETECTIONS = ('person', 'helmet', 'bolt'), 7, 100

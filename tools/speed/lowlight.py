@@ -9,8 +9,8 @@ import numpy as np
 import torch
 from timing import build_model, compare_times
 
-from mine_mm.engine.checkpoint_model import CheckpointModel
-from mine_mm.engine.checkpoints import write_checkpoint
+from mine_mm.apis.checkpoint_model import CheckpointModel
+from mine_mm.checkpoints.format import write_checkpoint
 from mine_mm.runtime.named import model_path
 
 

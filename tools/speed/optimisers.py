@@ -6,8 +6,10 @@ from typing import Any
 import torch
 from timm.optim import Muon
 
-from mine_mm.det.yolov8 import YOLOv8Backbone, YOLOv8Head, YOLOv8PAFPN
-from mine_mm.engine.muon import ConvMuon
+from mine_mm.engine.optimizers.muon import ConvMuon
+from mine_mm.models.backbones import YOLOv8Backbone
+from mine_mm.models.dense_heads import YOLOv8Head
+from mine_mm.models.necks import YOLOv8PAFPN
 
 STEPS = 12
 DEVICE = 'cuda' if torch.cuda.is_available() else 'cpu'

@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from timing import build_model, compare_times
 
-from mine_mm.engine.processes import keep_freed_memory
+from mine_mm.engine.runner.processes import keep_freed_memory
 from mine_mm.imaging.fusion import Fusion
 
 NUM_FRAMES = 60

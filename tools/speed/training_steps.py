@@ -9,7 +9,7 @@ from typing import Any
 
 from contender import tick
 
-import mine_mm.engine  # noqa: F401  (the stock side needs the bridged operators too)
+import mine_mm.engine
 
 # isort: split
 from mmengine.config import Config
@@ -18,9 +18,9 @@ from mmengine.hub import get_config
 from mmengine.registry import HOOKS
 from mmengine.runner import Runner
 
+from mine_mm.apis.training import train
+from mine_mm.config.toolboxes import set_num_classes
 from mine_mm.data.detection import read_detection_data
-from mine_mm.engine.toolboxes import set_num_classes
-from mine_mm.engine.training import train
 
 SIZE, BATCH = 320, 4
 SHARED: dict[str, Any] = {

@@ -23,7 +23,7 @@ import numpy as np
 import psutil
 from rtsp_server import RATE, Server, find_server, write_footage
 
-from mine_mm.data.video import Video
+from mine_mm.data.video.files import Video
 from mine_mm.monitor.events import EVENTS_FILE
 from mine_mm.monitor.monitor import Monitor
 from mine_mm.monitor.page.access import Access

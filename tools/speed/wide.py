@@ -14,10 +14,10 @@ import numpy as np
 from turns import Contender
 
 from mine_mm.data.images import read_image, write_image
-from mine_mm.data.label_writers import write_classes, write_yolo
+from mine_mm.data.labels.writers import write_classes, write_yolo
 from mine_mm.data.listing import list_folder
 from mine_mm.data.records import Box
-from mine_mm.data.video import writing_video
+from mine_mm.data.video.files import writing_video
 
 RATE, CLASSES = 10, ('person', 'helmet')
 SMALL, LARGE, CROWD = 'small.jpg', 'large.jpg', 'crowd/0.jpg'

@@ -11,7 +11,7 @@ from mine_mm.data.listing import Listing
 from mine_mm.data.lookup import stem_of
 from mine_mm.data.naming import fold
 from mine_mm.data.records import BadFile, Progress
-from mine_mm.data.split_sources import list_split
+from mine_mm.data.splits.sources import list_split
 from mine_mm.data.text import MAX_LABEL_BYTES, read_lines, read_text
 
 _FIRST_ROW = re.compile(r'\s*\d+(\.0*)?([ \t]+[-+.\deE]+){4}')

@@ -11,7 +11,7 @@ from mine_mm.data.masks.legend import Legend, as_wanted
 from mine_mm.data.masks.names import BACKGROUND, background_among, plain_name
 from mine_mm.data.masks.outlines import outlines_of
 from mine_mm.data.records import DataIndex, MaskedImage, Progress
-from mine_mm.data.splits import Division, make_index
+from mine_mm.data.splits.assignment import Division, make_index
 
 
 def index_outlines(

@@ -10,11 +10,10 @@ from mmengine.hooks import Hook
 from mmengine.registry import HOOKS
 from mmengine.runner import EpochBasedTrainLoop, Runner
 
+from mine_mm.checkpoints.format import replacing, stamp
+from mine_mm.datasets.provenance import fingerprints_of
 from mine_mm.errors import UserError
-
-from ..checkpoints import replacing, stamp
-from ..provenance import fingerprints_of
-from ..result_files import DEGRADED
+from mine_mm.evaluation.result_files import DEGRADED
 
 LESS_IS_BETTER = ('loss', 'false_alarm', 'contact', 'NIQE', 'BRISQUE', 'MAE', 'MSE', 'FID')
 

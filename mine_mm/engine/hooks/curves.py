@@ -8,7 +8,7 @@ from mmengine.hooks import Hook
 from mmengine.registry import HOOKS
 from mmengine.runner import Runner
 
-from ..result_files import DEGRADED
+from mine_mm.evaluation.result_files import DEGRADED
 
 POINTS_ON_LOSS_CURVE = 200
 

@@ -11,11 +11,11 @@ from mmengine.hooks import Hook
 from mmengine.registry import HOOKS
 from mmengine.runner import Runner
 
-from ..console import say, track
-from ..result_files import DEGRADED
-from ..step_settings import insert_step
-from ..tables import literal
-from ..toolboxes import datasets_in, dicts_in, is_ours
+from mine_mm.config.step_settings import insert_step
+from mine_mm.config.toolboxes import datasets_in, dicts_in, is_ours
+from mine_mm.console import say, track
+from mine_mm.evaluation.result_files import DEGRADED
+from mine_mm.visualization.tables import literal
 
 
 @HOOKS.register_module()

@@ -7,7 +7,7 @@ from mmengine.hooks import Hook
 from mmengine.registry import HOOKS
 from mmengine.runner import EpochBasedTrainLoop, Runner
 
-from ..console import bars, say, spell_duration
+from mine_mm.console import bars, say, spell_duration
 
 SECONDS_BETWEEN_LINES = 300
 

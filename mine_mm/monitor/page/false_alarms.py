@@ -7,11 +7,11 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
-from mine_mm.data.frame_times import writing_times
 from mine_mm.data.images import read_image
-from mine_mm.data.label_writers import write_classes, write_yolo
 from mine_mm.data.labels.model_labelled import RECORD_FILE, add_entries, digest, read_entries
+from mine_mm.data.labels.writers import write_classes, write_yolo
 from mine_mm.data.records import Box
+from mine_mm.data.video.frame_times import writing_times
 from mine_mm.errors import UserError
 
 from ..events import Event

@@ -1,0 +1,243 @@
+"""Filling in what a config leaves open: its components, and what follows from the data."""
+
+import dataclasses
+import importlib
+import math
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from mmengine.config import Config
+from mmengine.dist import get_world_size
+from mmengine.registry import DATASETS, DefaultScope
+
+from mine_mm.checkpoints.format import replacing
+from mine_mm.console import say
+from mine_mm.data.naming import SPLITS
+from mine_mm.data.own_files import OwnFiles
+from mine_mm.data.records import DataIndex
+from mine_mm.data.splits.assignment import write_split_lists
+from mine_mm.errors import UserError
+from mine_mm.imaging.fusion import Fusion
+
+from .checkpoint_settings import adopt_start
+from .data_source import DataSource, indexes, read_source
+from .preflight import check_anchor_size, check_batch_size, check_partial_labels
+from .scaling import stretch_schedule
+from .step_settings import FUSION, expand_step_settings, placed_fusions, step_of
+from .stock_datasets import fit_stock_datasets
+from .toolboxes import LOOPS, TOOLBOXES, datasets_in, dicts_in, is_ours, place_of, set_num_classes, toolbox_of
+
+DEFAULT_ENHANCER = 'LIENet'
+
+
+def names_data(config: Config, loops: Sequence[str] = LOOPS) -> bool:
+    """Whether any of these loops takes its data from the `data` setting, and not from a data set spelt out."""
+    has_root = bool((config.get('data') or {}).get('root'))
+    return any(
+        is_ours(each) and (has_root or 'data' not in each) for loop in loops for each in datasets_in(config, loop)
+    )
+
+
+def finds_data(config: Config) -> bool:
+    """Whether there is data to fill the config in from: what `data` names, or a toolbox's own data set that exists."""
+    if (config.get('data') or {}).get('root'):
+        return True
+    return all(not is_ours(each) and place_of(each).exists() for each in datasets_in(config, 'train'))
+
+
+def source_of(config: Config) -> DataSource:
+    setting = dict(config.get('data') or {})
+    if not setting.get('classes') and (named := (config.get('metainfo') or {}).get('classes')):
+        setting['classes'] = named
+    if config.get('fusion') or any(placed_fusions(config, loop) for loop in LOOPS):
+        if config.get('default_scope') != 'mmdet':
+            raise UserError('--data reads sequences only for a detector. Drop the fusion.')
+        setting['sequences'] = True
+    return DataSource.from_setting(setting)
+
+
+def index_data(config: Config, source: DataSource) -> DataIndex:
+    """Read the data, and say what was found and what was left out."""
+    toolbox = toolbox_of(config)
+    if source.classes and config.default_scope == 'mmagic':
+        raise UserError('An enhancer has no classes. Leave out --classes.')
+    indexes.clear()
+    index = read_source(toolbox.reader, source)
+    counts = ', '.join(f'{len(records)} {split}' for split, records in index.splits.items())
+    roots = ', '.join(str(part.root) for part in getattr(index, 'parts', [index]))
+    say(f'Data: {roots} ({index.format}): {counts}. {"Classes: " * bool(index.classes)}{", ".join(index.classes)}')
+    for line in [*index.notes, *(f'Skipped: {problem}' for problem in index.problems)]:
+        say(line)
+    return index
+
+
+def _list_folders(folder: Path, count: int) -> list[Path]:
+    return [folder] if count == 1 else [folder / str(number + 1) for number in range(count)]
+
+
+def recorded_lists(folder: Path, count: int) -> dict[str, list[Path]]:
+    """The `data` settings that name what `record_split` wrote for `count` folders, if it did."""
+    lists = {f'{split}_list': [own / f'{split}.txt' for own in _list_folders(folder, count)] for split in SPLITS}
+    return {key: files for key, files in lists.items() if all(map(Path.is_file, files))}
+
+
+def record_split(config: Config, source: DataSource, index: DataIndex, folder: Path) -> DataSource:
+    """Write the splits of `index` as lists in `folder`, and give the source that reads exactly those."""
+    parts = getattr(index, 'parts', [index])
+    for part, own in zip(parts, _list_folders(folder, len(parts)), strict=True):
+        with OwnFiles('split', own, [f'{split}.txt' for split in SPLITS], '--work-dir or --out').writing():
+            write_split_lists(part, own)
+    source = DataSource.from_setting(source.to_setting() | recorded_lists(folder, len(parts)))
+    indexes[toolbox_of(config).reader, source] = index
+    return source
+
+
+def bind_loop(
+    config: Config, source: DataSource, index: DataIndex, loop: str, split: str, classes: Sequence[str]
+) -> None:
+    """Point the `train`, `val` or `test` loop at a split."""
+    fusion = _fusion_for(config, index, loop)
+    for dataset in filter(is_ours, datasets_in(config, loop)):
+        dataset.data = source.to_setting()  # `update` would merge it with an earlier one
+        dataset.update(split=split, test_mode=loop != 'train')
+        if classes:
+            config.metainfo = dataset.metainfo = dict(classes=tuple(classes))
+            set_num_classes(config, len(classes))
+        if config.get('degradation') and loop == 'train':
+            dataset.degradation = config.degradation
+        if fusion:
+            dataset.fusion = fusion
+    toolbox_of(config).finish(config, index, split, loop)
+
+
+def _settle_fusion(config: Config, index: DataIndex) -> None:
+    """Record with the model how its training frames are fused, and how many seconds apart."""
+    if not index.sequences:
+        return
+    if index.sequences.fused:
+        say(f'The frames are fused already, by {index.sequences.fused.method}, and are not fused again.')
+        if (named := config.get('fusion')) and Fusion.from_setting(named).method != index.sequences.fused.method:
+            return  # binding a loop then stops, and shows both
+        config.fusion = dict(type=FUSION, **index.sequences.fused.to_setting())
+        return
+    interval = index.sequences.interval(record.image for record in index.splits['train'])
+    for step in filter(
+        None, [config.get('fusion'), *(each for loop in LOOPS for each in placed_fusions(config, loop))]
+    ):
+        fusion = Fusion.from_setting(step)
+        seconds = fusion.seconds or (interval and round(fusion.spacing * interval, 6))
+        step.update(type=FUSION, **dataclasses.replace(fusion, seconds=seconds).to_setting())
+
+
+def _fusion_for(config: Config, index: DataIndex, loop: str) -> dict | None:
+    """The transform that a data set needs, besides its pipeline, to feed the model from these frames."""
+    placed = placed_fusions(config, loop)
+    wanted = Fusion.from_setting(config.get('fusion') or next(iter(placed), dict(method='none')))
+    if index.sequences and (done := index.sequences.fused):
+        if placed or (config.get('fusion') and done.recipe != wanted.recipe):
+            raise UserError(
+                f'{index.root} is fused already, as {done.recipe}, and the config fuses by {wanted.recipe}. '
+                'Name the frames that it was made from.'
+            )
+        return None
+    if index.sequences and wanted.method != 'none' and wanted.seconds:
+        interval = index.sequences.interval(record.image for split in index.splits.values() for record in split)
+        if interval and interval > 2 * wanted.seconds:
+            say(f'Warning: the model fuses frames {wanted.seconds:g} s apart, and these are {interval:g} s apart.')
+    return None if placed or wanted.method == 'none' else step_of('fusion', config.fusion)
+
+
+def resolve_for_training(config: Config, splits_folder: Path, *, resuming: bool = False) -> None:
+    """Bind every loop to the data. A split that had to be made is recorded in `splits_folder`."""
+    if not resuming:
+        adopt_start(config)
+    resolve_components(config)
+    check_batch_size(config)
+    check_anchor_size(config)
+    fit_stock_datasets(config)
+    if names_data(config, ['train'] if not (config.get('data') or {}).get('root') else LOOPS):
+        _bind_loops(config, splits_folder)
+    for loop in ('val', 'test'):
+        if all(is_ours(each) and 'data' not in each for each in datasets_in(config, loop)):
+            config.update({f'{loop}_{part}': None for part in ('dataloader', 'evaluator', 'cfg')})
+            if loop == 'val':
+                say('Nothing is validated: no val images are named.')
+    if {'max_iters', 'max_epochs'} <= (config.get('train_cfg') or {}).keys():
+        _count_in_steps(config)
+
+
+def _bind_loops(config: Config, splits_folder: Path) -> None:
+    source = source_of(config)
+    index = index_data(config, source)
+    if not index.splits.get('train'):
+        raise UserError(f'{source.root} has no usable train images. Name some with --train-list.')
+    check_partial_labels(config, index)
+    if index.split_was_made:
+        source = record_split(config, source, index, splits_folder)
+        say(f'The split is recorded in {splits_folder}.')
+    config.data = source.to_setting()
+    _settle_fusion(config, index)
+    for loop, split in dict(train='train', val='val', test='test' if index.splits.get('test') else 'val').items():
+        if not names_data(config, [loop]):
+            for dataset in datasets_in(config, loop):
+                say(f'{loop}_dataloader keeps its {dataset.type}.')
+        elif index.splits.get(split):
+            bind_loop(config, source, index, loop, split, index.classes)
+        else:
+            for dataset in datasets_in(config, loop):
+                dataset.pop('data', None)
+
+
+def _count_in_steps(config: Config) -> None:
+    """Turn `--epochs` into the length of a loop that counts steps."""
+    with DefaultScope.overwrite_default_scope(config.get('default_scope')):
+        count = len(DATASETS.build(config.train_dataloader.dataset))
+    steps = config.train_cfg.pop('max_epochs') * math.ceil(
+        count / config.train_dataloader.batch_size / get_world_size()
+    )
+    stretch_schedule(config, config.train_cfg.max_iters, steps, by_epoch=False)
+    config.train_cfg.max_iters = steps
+
+
+def resolve_components(config: Config) -> None:
+    """Everything that does not depend on the data: imports, the enhancer, the steps and our hooks."""
+    module = TOOLBOXES[config.default_scope].module if config.get('default_scope') in TOOLBOXES else 'mine_mm.engine'
+    importlib.import_module(module)
+    imports = config.setdefault('custom_imports', {}).get('imports', [])
+    config.custom_imports['imports'] = list(
+        dict.fromkeys([module, *([imports] if isinstance(imports, str) else imports)])
+    )
+    _expand_enhancer(config)
+    expand_step_settings(config)
+    config.default_hooks.setdefault('curves', dict(type='CurvesHook'))
+    if 'enhancer' in config.model:
+        config.default_hooks.setdefault('enhancer', dict(type='FrozenEnhancerCheckHook'))
+
+
+def _expand_enhancer(config: Config) -> None:
+    """Spell out the host, and the colours with which its pipelines pad."""
+    model = config.model
+    if model.get('type') == 'WithEnhancer' and not model.get('enhancer'):
+        model.type = model.pop('host')
+    if not model.get('enhancer'):
+        model.pop('enhancer', None)
+        return
+    if model.type != 'WithEnhancer':
+        model.update(type='WithEnhancer', host=model.type)
+    if model.enhancer.setdefault('type', DEFAULT_ENHANCER) == 'LIENet':
+        model.enhancer.setdefault('map_stride', 8)
+    loaders = [config.get(f'{loop}_dataloader') for loop in ('train', 'test')]
+    pad_values = [_pad_value(step) for step in dicts_in(loaders)]
+    model.enhancer.setdefault('pad_values', list(dict.fromkeys(value for value in pad_values if value is not None)))
+
+
+def _pad_value(step: dict) -> Any:
+    value = step.get('pad_value', step.get('pad_val', 0 if step.get('type') == 'Pad' else None))
+    value = value.get('img', 0) if isinstance(value, dict) else value
+    return tuple(value) if isinstance(value, list) else value
+
+
+def write_config(config: Config, path: Path) -> None:
+    with replacing(path) as partial:
+        partial.write_text(config.pretty_text, encoding='utf-8')

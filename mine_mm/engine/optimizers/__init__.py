@@ -1,0 +1,5 @@
+"""Optimisers that mmengine lacks."""
+
+from .muon import ConvMuon
+
+__all__ = ['ConvMuon']

@@ -1,0 +1,5 @@
+"""Drawings of results, plots and tables."""
+
+from mine_mm import compat
+
+compat.apply()
