@@ -16,7 +16,7 @@ def pytest_sessionfinish():
 @pytest.fixture(scope='module', autouse=True)
 def quick_trainings(request):
     """Half of a tiny training is mmengine's garbage collections, which walk every imported module, and its curves."""
-    import mine_mm.det
+    import mine_mm.det  # noqa: F401
     from mine_mm.engine.hooks import CurvesHook
 
     gc.collect()

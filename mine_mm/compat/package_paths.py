@@ -27,7 +27,7 @@ def get_installed_path(package: str) -> str:
 
 def repair() -> None:
     """Replace both functions in every module of mmengine that has imported them."""
-    import mmengine.config
+    import mmengine.config  # noqa: F401
 
     for name, module in list(sys.modules.items()):
         for function in (is_installed, get_installed_path):

@@ -5,6 +5,6 @@ from mine_mm import compat
 compat.apply_mmdet()
 compat.apply_mmdeploy()
 
-from mine_mm import det, seg  # noqa: E402
+from mine_mm import det, seg  # noqa: E402, F401
 
-from . import rewriters  # noqa: E402
+from . import rewriters  # noqa: E402, F401

@@ -5,11 +5,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from mmagic.evaluation.metrics import psnr
 from mmagic.registry import METRICS
 from mmengine.evaluator import BaseMetric
 
-from .image_quality import blind_scores, mean_scores, reference_scores
+from .image_quality import blind_scores, mean_scores, psnr, reference_scores
 
 
 @METRICS.register_module()

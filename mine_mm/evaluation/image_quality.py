@@ -5,9 +5,12 @@ from functools import cache
 from typing import Any
 
 import numpy as np
-from mmagic.evaluation.metrics import niqe, psnr, ssim
 
-from mine_mm.compat import brisque_features
+from mine_mm.compat import apply_mmagic, brisque_features
+
+apply_mmagic()
+
+from mmagic.evaluation.metrics import niqe, psnr, ssim  # noqa: E402
 
 NIQE_BLOCK = 96
 BRISQUE_SIDE = 14  # its window, at half size

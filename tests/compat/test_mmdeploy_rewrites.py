@@ -9,7 +9,7 @@ from mine_mm import compat
 
 @pytest.fixture
 def rewriting():
-    import mine_mm.deploy  # noqa: I001
+    import mine_mm.deploy  # noqa: F401, I001
     from mmdeploy.core import RewriterContext
 
     config = Config.fromfile(compat.config_root() / 'deploy/detection_onnxruntime_static.py')

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-import mine_mm.det
+import mine_mm.det  # noqa: F401
 
 # isort: split
 from mmdet.registry import DATASETS

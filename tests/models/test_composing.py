@@ -8,7 +8,7 @@ import pytest
 import torch
 from torch import nn
 
-import mine_mm.det
+import mine_mm.det  # noqa: F401
 
 # isort: split
 from mmdet.registry import MODELS

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import torch
 
-import mine_mm.det
+import mine_mm.det  # noqa: F401
 
 # isort: split
 from mine_mm.models.dense_heads import YOLOv8Head

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-import mine_mm.det
+import mine_mm.det  # noqa: F401  (the repairs)
 from mine_mm.apis import Detections, Inferencer
 from mine_mm.data.detection import read_detection_data
 from mine_mm.evaluation.box_matching import ImageResult

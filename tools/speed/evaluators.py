@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from contender import repeat
 
-import mine_mm.det
+import mine_mm.det  # noqa: F401
 
 # isort: split
 from mmdet.evaluation import CocoMetric

@@ -9,7 +9,7 @@ from typing import Any
 
 from contender import tick
 
-import mine_mm.engine
+import mine_mm.engine  # noqa: F401  (the stock side needs the bridged operators too)
 
 # isort: split
 from mmengine.config import Config

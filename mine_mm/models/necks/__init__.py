@@ -1,6 +1,6 @@
 """Necks for mmdet's detectors."""
 
-from .hfe import HFE, WithHFE
+from .hfe import HFE
 from .yolov8_pafpn import YOLOv8PAFPN
 
-__all__ = ['HFE', 'WithHFE', 'YOLOv8PAFPN']
+__all__ = ['HFE', 'YOLOv8PAFPN']

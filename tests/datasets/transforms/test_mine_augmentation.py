@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 import torch
 
-import mine_mm.det
+import mine_mm.det  # noqa: F401
 
 # isort: split
 from mmdet.structures.bbox import HorizontalBoxes

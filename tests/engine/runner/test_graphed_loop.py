@@ -3,7 +3,7 @@ from types import SimpleNamespace
 import pytest
 import torch
 
-import mine_mm.det
+import mine_mm.det  # noqa: F401
 
 # isort: split
 from mine_mm.checkpoints.format import open_checkpoint

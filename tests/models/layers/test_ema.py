@@ -1,6 +1,6 @@
 import torch
 
-import mine_mm.det
+import mine_mm.det  # noqa: F401
 
 # isort: split
 from mmdet.models.layers import ExpMomentumEMA

@@ -2,7 +2,7 @@ import pytest
 import torch
 import torch.nn.functional as F
 
-import mine_mm.det
+import mine_mm.det  # noqa: F401
 
 # isort: split
 from mmdet.registry import MODELS

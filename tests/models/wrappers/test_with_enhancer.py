@@ -3,7 +3,7 @@ import copy
 import pytest
 import torch
 
-import mine_mm.det
+import mine_mm.det  # noqa: F401
 
 # isort: split
 from mmengine.hub import get_config
