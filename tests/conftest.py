@@ -88,8 +88,8 @@ def build_model():
     def build(name, **overrides):
         from mmengine.registry import MODELS, DefaultScope
 
+        from mine_mm.config.components import resolve_components
         from mine_mm.config.loading import load_config
-        from mine_mm.config.resolve import resolve_components
 
         config = load_config(str(name), overrides)
         resolve_components(config)

@@ -15,12 +15,13 @@ from mmengine.registry import MODELS, DefaultScope
 from mine_mm.checkpoints.format import classes_of, open_checkpoint, stamp_of
 from mine_mm.checkpoints.weights import load_what_fits, weights_under
 from mine_mm.config.checkpoint_settings import adopt_trained, trained_with
+from mine_mm.config.components import resolve_components
 from mine_mm.config.loading import load_config
-from mine_mm.config.resolve import resolve_components
 from mine_mm.config.scaling import resize_steps
 from mine_mm.config.step_settings import TYPES, setting_in
 from mine_mm.config.stored_config import stored_config
-from mine_mm.config.toolboxes import TOOLBOXES, dicts_in, kind, set_num_classes, test_pipeline_of
+from mine_mm.config.toolboxes import TOOLBOXES
+from mine_mm.config.walking import dicts_in, kind, set_num_classes, test_pipeline_of
 from mine_mm.errors import UserError
 from mine_mm.imaging.fusion import Fusion
 from mine_mm.runtime.description import DEFAULT_THRESHOLD, Description

@@ -12,7 +12,8 @@ from mmengine.structures import BaseDataElement, InstanceData, PixelData
 
 from mine_mm.checkpoints.format import stamp, stamp_of
 from mine_mm.config.step_settings import FUSION, setting_in
-from mine_mm.config.toolboxes import TOOLBOXES, datasets_in, kind
+from mine_mm.config.toolboxes import TOOLBOXES
+from mine_mm.config.walking import datasets_in, kind
 from mine_mm.console import say
 from mine_mm.errors import UserError
 from mine_mm.runtime import Detections, ExportedModel, Segmentation

@@ -11,10 +11,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mine_mm.data.images import read_image
+from mine_mm.data.images import inspect_images, read_image
 from mine_mm.data.listing import VIDEO_SUFFIXES, Listing, list_folder
 from mine_mm.data.records import BadFile, Problem, no_progress
-from mine_mm.data.splits.assignment import inspect_images
 from mine_mm.data.threads import in_parallel
 from mine_mm.data.video.frame_times import NO_TIMES, TIMES_FILE, interval_at
 from mine_mm.data.video.sequences import FUSION_FILE, Sequences

@@ -8,9 +8,9 @@ from mmengine.config import Config
 from mine_mm.checkpoints.format import classes_of, stamp_of
 from mine_mm.config.resolve import bind_loop, index_data, record_split, source_of
 from mine_mm.console import say
+from mine_mm.data.index import DataIndex
 from mine_mm.data.joined import JoinedIndex
 from mine_mm.data.masks.polygons import BACKGROUND
-from mine_mm.data.records import DataIndex
 from mine_mm.datasets.provenance import among
 from mine_mm.errors import UserError
 

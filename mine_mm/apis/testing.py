@@ -11,11 +11,13 @@ from mmengine.evaluator import DumpResults
 
 from mine_mm.checkpoints.format import classes_of, open_checkpoint, stamp_of
 from mine_mm.config.checkpoint_settings import adopt_trained, trained_with
+from mine_mm.config.components import resolve_components
 from mine_mm.config.loading import load_config
-from mine_mm.config.resolve import names_data, resolve_components, source_of
+from mine_mm.config.resolve import names_data, source_of
 from mine_mm.config.stock_datasets import fit_stock_datasets
-from mine_mm.config.toolboxes import TOOLBOXES, dicts_in, kind, toolbox_of
+from mine_mm.config.toolboxes import TOOLBOXES, toolbox_of
 from mine_mm.config.tta import with_test_time_augmentation
+from mine_mm.config.walking import dicts_in, kind
 from mine_mm.console import say
 from mine_mm.data.output_folders import holding
 from mine_mm.engine.runner.processes import from_main_process, joined

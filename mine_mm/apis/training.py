@@ -9,17 +9,12 @@ from mmengine.config import Config
 
 from mine_mm.checkpoints.format import open_checkpoint, stamp_of
 from mine_mm.config.checkpoint_settings import adopt_trained, trained_with
+from mine_mm.config.components import resolve_components
 from mine_mm.config.data_source import absolute_paths
+from mine_mm.config.files import write_config
 from mine_mm.config.loading import load_config
 from mine_mm.config.preflight import check_resumable, check_starting_weights
-from mine_mm.config.resolve import (
-    names_data,
-    recorded_lists,
-    resolve_components,
-    resolve_for_training,
-    source_of,
-    write_config,
-)
+from mine_mm.config.resolve import names_data, recorded_lists, resolve_for_training, source_of
 from mine_mm.console import say
 from mine_mm.engine.runner.processes import from_main_process, joined
 from mine_mm.engine.runner.runner import running

@@ -12,7 +12,8 @@ from mmengine.registry import TRANSFORMS
 from mine_mm.config.data_source import DataSource, read_source
 from mine_mm.config.toolboxes import TOOLBOXES
 from mine_mm.data.images import read_image
-from mine_mm.data.records import DataIndex, LabelledImage, MaskedImage
+from mine_mm.data.index import DataIndex
+from mine_mm.data.records import LabelledImage, MaskedImage
 from mine_mm.data.summary import read_any_data
 from mine_mm.datasets.transforms.degradation import Degradation
 from mine_mm.errors import UserError

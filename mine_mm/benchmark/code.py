@@ -12,7 +12,7 @@ from importlib.util import find_spec, resolve_name
 from pathlib import Path
 from typing import Any
 
-from mine_mm.config.toolboxes import dicts_in
+from mine_mm.config.walking import dicts_in
 
 from .digests import digest, digest_files
 

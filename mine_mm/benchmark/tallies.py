@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from mine_mm.data.records import DataIndex, LabelledImage, MaskedImage
+from mine_mm.data.index import DataIndex
+from mine_mm.data.records import LabelledImage, MaskedImage
 from mine_mm.errors import UserError
 from mine_mm.runtime import Detections, Segmentation
 
@@ -55,7 +56,7 @@ class SegmentationTally:
         self.confusion = np.zeros((len(index.classes),) * 2, int)
 
     def add(self, record: MaskedImage, found: Segmentation) -> None:
-        from mine_mm.evaluation.segmentation_metric import confusion_of
+        from mine_mm.evaluation.segmentation_scores import confusion_of
 
         legend, classes = self.index.legend, self.index.classes
         assert legend
@@ -63,7 +64,7 @@ class SegmentationTally:
         self.confusion += confusion_of(true, _labels_in(found.classes, self.index)[found.mask], len(classes))
 
     def finish(self) -> dict[str, Any]:
-        from mine_mm.evaluation.segmentation_metric import summarise
+        from mine_mm.evaluation.segmentation_scores import summarise
 
         means, columns = summarise(self.confusion)
         overlaps = zip(self.index.classes, columns['IoU'].tolist(), strict=True)

@@ -11,7 +11,7 @@ from mmengine.config import Config
 from mine_mm.apis.training import train
 from mine_mm.config.loading import load_config
 from mine_mm.console import say
-from mine_mm.data.splits.assignment import write_split_lists
+from mine_mm.data.index import write_split_lists
 from mine_mm.errors import UserError
 from mine_mm.runtime.named import enhancer_overrides
 

@@ -4,13 +4,13 @@ import io
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from importlib import import_module
 from pathlib import Path
 
 import torch
 from torch import Tensor
 
 from mine_mm import __version__
+from mine_mm.checkpoints.ultralytics import convert
 from mine_mm.compat.checkpoints import read_checkpoint
 from mine_mm.errors import UserError
 
@@ -64,7 +64,7 @@ def open_checkpoint(path: str | Path) -> dict:
     except UserError as error:
         if not str(error.__cause__).startswith('ultralytics.'):
             raise
-        checkpoint = import_module('mine_mm.checkpoints.ultralytics').convert(Path(path))
+        checkpoint = convert(Path(path))
     version = stamp_of(checkpoint).get('format_version', FORMAT_VERSION)
     if version > FORMAT_VERSION:
         raise UserError(

@@ -4,21 +4,18 @@ Such a file is a pickled model. It is read as a tree of inert stand-ins, which i
 """
 
 from collections.abc import Iterator
+from importlib import import_module
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from mmengine.registry import DefaultScope
+from mmengine.registry import MODELS, DefaultScope
 from torch import Tensor, nn
 
 from mine_mm.checkpoints.weights import load_what_fits
 from mine_mm.compat.checkpoints import read_checkpoint
 from mine_mm.compat.unpickler import StandIn, StandInUnpickler
 from mine_mm.errors import UserError
-from mine_mm.models.backbones import YOLOv8Backbone
-from mine_mm.models.dense_heads import YOLOv8Head
-from mine_mm.models.layers.yolov8_scales import SCALES
-from mine_mm.models.necks import YOLOv8PAFPN
 
 # A saved model's layers in order: the class, the layers that feed it (-1 is the one before), and our name for it.
 LAYERS: tuple[tuple[str, int | list[int], str], ...] = (
@@ -62,7 +59,7 @@ SETTINGS: dict[str, dict[str, str]] = {
     'MaxPool2d': {'kernel_size': 'kernel_size'},
     'Bottleneck': {'add': 'residual'},
 }
-THEIR_SCALES = ('n', 's', 'm')
+SCALES = {16: 'n', 32: 's', 48: 'm'}  # by the channels of the first layer
 MOST_PARTS = 2000  # in one layer: far above any real one, and an end to a file whose parts contain themselves
 
 
@@ -100,10 +97,10 @@ def _convert_model(model: StandIn) -> dict[str, Any]:
 
     names = model.state['names']
     classes = tuple(str(names[index]) for index in range(len(names)))
-    scale = _scale_of(len(weights['backbone.stem.bn.weight']))
-    with DefaultScope.overwrite_default_scope('mmdet'):
-        head = YOLOv8Head(scale, len(classes))
-    ours = nn.ModuleDict(dict(backbone=YOLOv8Backbone(scale), neck=YOLOv8PAFPN(scale), bbox_head=head))
+    channels = len(weights['backbone.stem.bn.weight'])
+    if not (scale := SCALES.get(channels)):
+        raise _UnsupportedError(f'its first layer has {channels} channels, which is another scale')
+    ours = _build_yolov8(scale, len(classes))
     if not (fit := load_what_fits(ours, weights)):
         raise _UnsupportedError(f"its weights are not YOLOv8{scale}'s: {fit.describe()}")
     _check_settings(parts, ours)
@@ -138,11 +135,15 @@ def _walk(name: str, part: StandIn) -> Iterator[tuple[str, StandIn]]:
         yield from _walk(f'{name}.{PARTS[_kind(part)].get(key, key)}', child)
 
 
-def _scale_of(stem_channels: int) -> str:
-    for name in THEIR_SCALES:
-        if SCALES[name].channels(64) == stem_channels:
-            return name
-    raise _UnsupportedError(f'its first layer has {stem_channels} channels, which is another scale')
+def _build_yolov8(scale: str, num_classes: int) -> nn.Module:
+    import_module('mine_mm.det')  # as a config's `custom_imports` would
+    parts: dict[str, dict] = dict(
+        backbone=dict(type='YOLOv8Backbone'),
+        neck=dict(type='YOLOv8PAFPN'),
+        bbox_head=dict(type='YOLOv8Head', num_classes=num_classes),
+    )
+    with DefaultScope.overwrite_default_scope('mmdet'):
+        return nn.ModuleDict({name: MODELS.build(dict(part, scale=scale)) for name, part in parts.items()})
 
 
 def _check_settings(parts: dict[str, StandIn], ours: nn.Module) -> None:

@@ -17,8 +17,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    from mine_mm.config.components import resolve_components
+    from mine_mm.config.files import write_config
     from mine_mm.config.loading import load_config
-    from mine_mm.config.resolve import finds_data, names_data, resolve_components, resolve_for_training, write_config
+    from mine_mm.config.resolve import finds_data, names_data, resolve_for_training
 
     config = load_config(args.config, options.overrides(args))
     if not (has_data := (config.get('data') or {}).get('root')):

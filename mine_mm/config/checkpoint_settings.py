@@ -12,7 +12,7 @@ from mine_mm.console import say
 from mine_mm.models.enhancers import ENHANCERS
 
 from .step_settings import TYPES, setting_in
-from .toolboxes import dicts_in
+from .walking import dicts_in
 
 NARROWEST_CLASS_BRANCH = 64  # YOLOv8's, in channels. With more classes than that it is as wide as their number.
 

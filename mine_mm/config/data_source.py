@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from mine_mm.console import track
+from mine_mm.data.index import DataIndex
 from mine_mm.data.joined import join_indexes
-from mine_mm.data.records import DataIndex, list_problems
+from mine_mm.data.records import list_problems
 from mine_mm.errors import UserError
 
 LISTS = ('train_list', 'val_list', 'test_list')

@@ -8,7 +8,8 @@ from mmengine.config import Config
 from mine_mm.console import say
 from mine_mm.errors import UserError
 
-from .toolboxes import LOOPS, TOOLBOXES, datasets_in, dicts_in, is_ours, kind, place_of, toolbox_of
+from .toolboxes import TOOLBOXES, is_ours, toolbox_of
+from .walking import LOOPS, datasets_in, dicts_in, kind, place_of
 
 PLACES = {'data_root', 'ann_file', 'data_prefix'}
 ANY_DATASETS = ('pipeline', 'indices', 'serialize_data', 'max_refetch')

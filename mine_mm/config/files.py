@@ -1,4 +1,4 @@
-"""Finding and reading the config that the user named, and telling what in it the user wrote."""
+"""Finding, reading and writing a config file, and telling what in it the user wrote."""
 
 import difflib
 import re
@@ -7,6 +7,7 @@ from pathlib import Path
 
 from mmengine.config import Config
 
+from mine_mm.checkpoints.format import replacing
 from mine_mm.compat import config_root
 from mine_mm.compat.package_configs import RENAMED
 from mine_mm.errors import UserError
@@ -66,3 +67,8 @@ def keys_in(path: Path) -> set[str]:
 def reads_variable(path: Path, name: str) -> bool:
     """Whether a file uses a name as a plain variable, and so has put its value where it is meant to go."""
     return bool(re.search(rf'(?<![$\w]){name}\b(?![\'"]?\s*[=:])', _code_in(path)))
+
+
+def write_config(config: Config, path: Path) -> None:
+    with replacing(path) as partial:
+        partial.write_text(config.pretty_text, encoding='utf-8')

@@ -14,7 +14,7 @@ from .migrations import migrate
 from .placeholders import assign, fill_placeholders, restore_placeholders
 from .scaling import resize_pipelines, stretch_schedule
 from .step_settings import remove_outdated_steps
-from .toolboxes import LOOPS, dicts_in
+from .walking import LOOPS, dicts_in
 
 SHORTHANDS = ('image_size', 'model_scale')
 

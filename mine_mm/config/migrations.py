@@ -1,6 +1,6 @@
 """Bringing the model of a config that an earlier release stored up to date."""
 
-from .toolboxes import dicts_in
+from .walking import dicts_in
 
 # YOLOv8's head in 0.1.0: each number became the weight of a loss.
 HEAD_LOSSES: dict[str, tuple[str, dict]] = dict(

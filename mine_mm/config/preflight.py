@@ -5,17 +5,15 @@ from typing import Any
 
 from mmengine.config import Config
 from mmengine.dist import get_world_size
-from mmengine.hooks import Hook
-from mmengine.registry import HOOKS, MODELS
-from mmengine.runner import Runner
+from mmengine.registry import MODELS
 
 from mine_mm.checkpoints.format import classes_of, open_checkpoint, stamp_of
 from mine_mm.console import say
-from mine_mm.data.records import DataIndex
+from mine_mm.data.index import DataIndex
 from mine_mm.errors import UserError
 
 from .checkpoint_settings import starting_checkpoint
-from .toolboxes import dicts_in
+from .walking import dicts_in
 
 FIXED_FOR_A_RUN = (
     'train_cfg.max_epochs',
@@ -93,10 +91,10 @@ def check_starting_weights(config: Config) -> None:
     checkpoint = starting_checkpoint(config)
     if change := _class_change(config, checkpoint):
         say(f'{config.load_from} {change}. The model keeps what it knows of each name, in any order.')
-    _check_frozen_enhancer(config, checkpoint)
+    check_frozen_enhancer(config, checkpoint)
 
 
-def _check_frozen_enhancer(config: Config, checkpoint: dict) -> None:
+def check_frozen_enhancer(config: Config, checkpoint: dict) -> None:
     enhancer = config.model.get('enhancer')
     has_weights = _at(enhancer, 'checkpoint') or any(key.startswith('enhancer.') for key in checkpoint['state_dict'])
     if enhancer and enhancer.get('frozen', True) and not has_weights:
@@ -105,12 +103,3 @@ def _check_frozen_enhancer(config: Config, checkpoint: dict) -> None:
             f'The enhancer is frozen but has no weights. Train it first, with `mine-mm train {first} --data PATH`, '
             f'and add --enhancer work_dirs/{first}/last.pth.'
         )
-
-
-@HOOKS.register_module()
-class FrozenEnhancerCheckHook(Hook):
-    """Keeps a stock script from training behind a frozen enhancer that has only random weights."""
-
-    def before_train(self, runner: Runner) -> None:
-        if runner.iter == 0:
-            _check_frozen_enhancer(runner.cfg, starting_checkpoint(runner.cfg))

@@ -1,34 +1,29 @@
-"""Filling in what a config leaves open: its components, and what follows from the data."""
+"""Filling in what follows from the data: the split of each loop, the classes and the number of steps."""
 
-import dataclasses
-import importlib
 import math
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 from mmengine.config import Config
 from mmengine.dist import get_world_size
 from mmengine.registry import DATASETS, DefaultScope
 
-from mine_mm.checkpoints.format import replacing
 from mine_mm.console import say
+from mine_mm.data.index import DataIndex, write_split_lists
 from mine_mm.data.naming import SPLITS
 from mine_mm.data.own_files import OwnFiles
-from mine_mm.data.records import DataIndex
-from mine_mm.data.splits.assignment import write_split_lists
 from mine_mm.errors import UserError
-from mine_mm.imaging.fusion import Fusion
 
 from .checkpoint_settings import adopt_start
+from .components import resolve_components
 from .data_source import DataSource, indexes, read_source
+from .frame_fusion import fusion_for, record_fusion
 from .preflight import check_anchor_size, check_batch_size, check_partial_labels
 from .scaling import stretch_schedule
-from .step_settings import FUSION, expand_step_settings, placed_fusions, step_of
+from .step_settings import placed_fusions
 from .stock_datasets import fit_stock_datasets
-from .toolboxes import LOOPS, TOOLBOXES, datasets_in, dicts_in, is_ours, place_of, set_num_classes, toolbox_of
-
-DEFAULT_ENHANCER = 'LIENet'
+from .toolboxes import is_ours, toolbox_of
+from .walking import LOOPS, datasets_in, place_of, set_num_classes
 
 
 def names_data(config: Config, loops: Sequence[str] = LOOPS) -> bool:
@@ -97,7 +92,7 @@ def bind_loop(
     config: Config, source: DataSource, index: DataIndex, loop: str, split: str, classes: Sequence[str]
 ) -> None:
     """Point the `train`, `val` or `test` loop at a split."""
-    fusion = _fusion_for(config, index, loop)
+    fusion = fusion_for(config, index, loop)
     for dataset in filter(is_ours, datasets_in(config, loop)):
         dataset.data = source.to_setting()  # `update` would merge it with an earlier one
         dataset.update(split=split, test_mode=loop != 'train')
@@ -109,43 +104,6 @@ def bind_loop(
         if fusion:
             dataset.fusion = fusion
     toolbox_of(config).finish(config, index, split, loop)
-
-
-def _settle_fusion(config: Config, index: DataIndex) -> None:
-    """Record with the model how its training frames are fused, and how many seconds apart."""
-    if not index.sequences:
-        return
-    if index.sequences.fused:
-        say(f'The frames are fused already, by {index.sequences.fused.method}, and are not fused again.')
-        if (named := config.get('fusion')) and Fusion.from_setting(named).method != index.sequences.fused.method:
-            return  # binding a loop then stops, and shows both
-        config.fusion = dict(type=FUSION, **index.sequences.fused.to_setting())
-        return
-    interval = index.sequences.interval(record.image for record in index.splits['train'])
-    for step in filter(
-        None, [config.get('fusion'), *(each for loop in LOOPS for each in placed_fusions(config, loop))]
-    ):
-        fusion = Fusion.from_setting(step)
-        seconds = fusion.seconds or (interval and round(fusion.spacing * interval, 6))
-        step.update(type=FUSION, **dataclasses.replace(fusion, seconds=seconds).to_setting())
-
-
-def _fusion_for(config: Config, index: DataIndex, loop: str) -> dict | None:
-    """The transform that a data set needs, besides its pipeline, to feed the model from these frames."""
-    placed = placed_fusions(config, loop)
-    wanted = Fusion.from_setting(config.get('fusion') or next(iter(placed), dict(method='none')))
-    if index.sequences and (done := index.sequences.fused):
-        if placed or (config.get('fusion') and done.recipe != wanted.recipe):
-            raise UserError(
-                f'{index.root} is fused already, as {done.recipe}, and the config fuses by {wanted.recipe}. '
-                'Name the frames that it was made from.'
-            )
-        return None
-    if index.sequences and wanted.method != 'none' and wanted.seconds:
-        interval = index.sequences.interval(record.image for split in index.splits.values() for record in split)
-        if interval and interval > 2 * wanted.seconds:
-            say(f'Warning: the model fuses frames {wanted.seconds:g} s apart, and these are {interval:g} s apart.')
-    return None if placed or wanted.method == 'none' else step_of('fusion', config.fusion)
 
 
 def resolve_for_training(config: Config, splits_folder: Path, *, resuming: bool = False) -> None:
@@ -177,7 +135,7 @@ def _bind_loops(config: Config, splits_folder: Path) -> None:
         source = record_split(config, source, index, splits_folder)
         say(f'The split is recorded in {splits_folder}.')
     config.data = source.to_setting()
-    _settle_fusion(config, index)
+    record_fusion(config, index)
     for loop, split in dict(train='train', val='val', test='test' if index.splits.get('test') else 'val').items():
         if not names_data(config, [loop]):
             for dataset in datasets_in(config, loop):
@@ -198,46 +156,3 @@ def _count_in_steps(config: Config) -> None:
     )
     stretch_schedule(config, config.train_cfg.max_iters, steps, by_epoch=False)
     config.train_cfg.max_iters = steps
-
-
-def resolve_components(config: Config) -> None:
-    """Everything that does not depend on the data: imports, the enhancer, the steps and our hooks."""
-    module = TOOLBOXES[config.default_scope].module if config.get('default_scope') in TOOLBOXES else 'mine_mm.engine'
-    importlib.import_module(module)
-    imports = config.setdefault('custom_imports', {}).get('imports', [])
-    config.custom_imports['imports'] = list(
-        dict.fromkeys([module, *([imports] if isinstance(imports, str) else imports)])
-    )
-    _expand_enhancer(config)
-    expand_step_settings(config)
-    config.default_hooks.setdefault('curves', dict(type='CurvesHook'))
-    if 'enhancer' in config.model:
-        config.default_hooks.setdefault('enhancer', dict(type='FrozenEnhancerCheckHook'))
-
-
-def _expand_enhancer(config: Config) -> None:
-    """Spell out the host, and the colours with which its pipelines pad."""
-    model = config.model
-    if model.get('type') == 'WithEnhancer' and not model.get('enhancer'):
-        model.type = model.pop('host')
-    if not model.get('enhancer'):
-        model.pop('enhancer', None)
-        return
-    if model.type != 'WithEnhancer':
-        model.update(type='WithEnhancer', host=model.type)
-    if model.enhancer.setdefault('type', DEFAULT_ENHANCER) == 'LIENet':
-        model.enhancer.setdefault('map_stride', 8)
-    loaders = [config.get(f'{loop}_dataloader') for loop in ('train', 'test')]
-    pad_values = [_pad_value(step) for step in dicts_in(loaders)]
-    model.enhancer.setdefault('pad_values', list(dict.fromkeys(value for value in pad_values if value is not None)))
-
-
-def _pad_value(step: dict) -> Any:
-    value = step.get('pad_value', step.get('pad_val', 0 if step.get('type') == 'Pad' else None))
-    value = value.get('img', 0) if isinstance(value, dict) else value
-    return tuple(value) if isinstance(value, list) else value
-
-
-def write_config(config: Config, path: Path) -> None:
-    with replacing(path) as partial:
-        partial.write_text(config.pretty_text, encoding='utf-8')

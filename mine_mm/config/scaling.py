@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from .toolboxes import dicts_in, test_pipeline_of
+from .walking import dicts_in, test_pipeline_of
 
 SIZES = ('scale', 'scales', 'img_scale', 'size', 'crop_size', 'border')
 MOMENTS = ('begin', 'end', 'milestones', 'T_max', 'periods', 'step_size', 'total_steps')

@@ -8,10 +8,11 @@ from typing import Any
 
 from mmengine.config import Config
 
+from .components import resolve_components
 from .files import find_config, own_files
 from .loading import SHORTHANDS, load_config
 from .migrations import migrate
-from .resolve import finds_data, names_data, resolve_components, resolve_for_training, source_of
+from .resolve import finds_data, names_data, resolve_for_training, source_of
 from .step_settings import TYPES
 
 

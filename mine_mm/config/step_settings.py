@@ -9,7 +9,8 @@ from mine_mm.errors import UserError
 from mine_mm.imaging.classical import classical_enhancer
 from mine_mm.imaging.fusion import Fusion
 
-from .toolboxes import LOOPS, datasets_in, dicts_in, is_ours, kind, test_pipeline_of
+from .toolboxes import is_ours
+from .walking import LOOPS, datasets_in, dicts_in, kind, test_pipeline_of
 
 FUSION = 'EntropyFrameFusion'
 # Those that prediction repeats, in the order in which they run. A degradation comes before the second.

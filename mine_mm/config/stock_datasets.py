@@ -7,7 +7,8 @@ from mmengine.config import Config
 
 from mine_mm.errors import UserError
 
-from .toolboxes import LOOPS, datasets_in, is_ours, kind, place_of, set_num_classes
+from .toolboxes import is_ours
+from .walking import LOOPS, datasets_in, kind, place_of, set_num_classes
 
 MOSAICS = ('MosaicAffine', 'ObjectMosaic')
 

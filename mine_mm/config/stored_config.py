@@ -20,7 +20,8 @@ from mine_mm.models.enhancers import ENHANCERS
 from .loading import load_config
 from .migrations import migrate
 from .step_settings import TYPES
-from .toolboxes import TOOLBOXES, set_num_classes, test_pipeline_of
+from .toolboxes import TOOLBOXES
+from .walking import set_num_classes, test_pipeline_of
 
 FRAMES = {'mmdet': 'yolov8_n_cpu', 'mmseg': 'deeplabv3plus_r18_cpu', 'mmagic': 'pfvnet-fast_cpu'}
 UNUSED_KEYS = ('init_cfg', 'pretrained', 'checkpoint', 'backend_args', 'file_client_args')

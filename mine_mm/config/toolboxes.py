@@ -1,66 +1,26 @@
 """How a user's data goes into each toolbox's config. It names components and imports none."""
 
-from collections.abc import Callable, Iterator, Sequence
-from pathlib import Path
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from mmengine.config import Config
 from mmengine.dist import get_world_size
 
 from mine_mm.data.detection import read_detection_data
+from mine_mm.data.index import DataIndex
 from mine_mm.data.pairs import read_image_data
-from mine_mm.data.records import DataIndex
 from mine_mm.data.segmentation import read_segmentation_data
 from mine_mm.errors import UserError
 from mine_mm.imaging.draw import class_colour
 
-LOOPS = ('train', 'val', 'test')
+from .walking import datasets_in, dicts_in, kind
+
 NEED_REFERENCES = ('ReferenceEnhancer', 'MatchedExposureEnhancer')
-
-
-def dicts_in(value: Any) -> Iterator[dict]:
-    """Every dict in a setting, at any depth."""
-    if isinstance(value, dict):
-        yield value
-    for item in value.values() if isinstance(value, dict) else value if isinstance(value, list | tuple) else ():
-        yield from dicts_in(item)
-
-
-def kind(part: Any) -> str:
-    """A setting's type, without its scope."""
-    return str(part.get('type')).rpartition('.')[2]
-
-
-def datasets_in(settings: Any, loop: str) -> list[Any]:
-    """A loop's data sets, from inside any wrappers such as `RepeatDataset`."""
-
-    def inside(part: Any) -> list:
-        inner = part.get('datasets') or ([part['dataset']] if part.get('dataset') else [])
-        return [dataset for each in inner for dataset in inside(each)] if inner else [part]
-
-    loader = settings.get(f'{loop}_dataloader')
-    return inside(loader['dataset']) if loader and loader.get('dataset') else []
 
 
 def is_ours(dataset: Any) -> bool:
     """Whether a data set's setting is for one that reads what `--data` names."""
     return any(kind(dataset) == toolbox.dataset for toolbox in TOOLBOXES.values())
-
-
-def place_of(dataset: Any) -> Path:
-    """The labels' file of a toolbox's own data set, or else its folder."""
-    return Path(dataset.get('data_root') or '', dataset.get('ann_file') or '')
-
-
-def test_pipeline_of(settings: Any) -> list[dict]:
-    named = (dataset['pipeline'] for dataset in datasets_in(settings, 'test') if dataset.get('pipeline'))
-    return next(named, settings.get('test_pipeline') or [])
-
-
-def set_num_classes(config: Config, count: int) -> None:
-    for part in dicts_in(config.model):
-        if 'num_classes' in part:
-            part['num_classes'] = count
 
 
 def _finish_detection(config: Config, index: DataIndex, split: str, loop: str) -> None:

@@ -4,7 +4,7 @@ from mmengine.config import Config
 
 from mine_mm.errors import UserError
 
-from .toolboxes import datasets_in
+from .walking import datasets_in
 
 
 def with_test_time_augmentation(config: Config) -> Config:

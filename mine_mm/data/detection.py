@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from mine_mm.data.index import DataIndex, make_index
 from mine_mm.data.labels.base import ImageLabels, LabelSet
 from mine_mm.data.labels.classes import settle_classes
 from mine_mm.data.labels.discovery import open_data
@@ -11,9 +12,8 @@ from mine_mm.data.labels.fitting import BoxFitter
 from mine_mm.data.listing import Listing
 from mine_mm.data.lookup import stem_of
 from mine_mm.data.naming import SPLITS, split_of_folder
-from mine_mm.data.records import DataIndex, LabelledImage, Progress, no_progress
-from mine_mm.data.splits.assignment import make_index
-from mine_mm.data.splits.labelled import divide_labelled
+from mine_mm.data.records import LabelledImage, Progress, no_progress
+from mine_mm.data.splits.labelled import split_labelled
 from mine_mm.errors import UserError
 
 
@@ -54,7 +54,7 @@ def index_labels(
             f'that can be read. Give the folder that holds both the images and their labels.{causes}'
         )
     names = settle_classes(labels, classes, listing.root)
-    claims, division, frames, frame_counts = divide_labelled(
+    given, assignment, frames, frame_counts = split_labelled(
         listing, labels, names, split_lists, seed, progress, sequences=sequences
     )
     fitter = BoxFitter(names)
@@ -65,11 +65,11 @@ def index_labels(
         listing.report.problems.extend(stated.problems if stated else ())
         return LabelledImage(image, 0, 0, tuple(box for box in (stated.boxes if stated else ()) if box.label in names))
 
-    for split, images in division.removed.items():
+    for split, images in assignment.removed.items():
         left_out[split] += [as_stated(image, labels.by_image.get(image)) for image in images]
-    for split, images in division.kept.items():
+    for split, images in assignment.kept.items():
         for image in images:
-            facts, stated = division.facts[image], labels.by_image.pop(image, None)
+            facts, stated = assignment.facts[image], labels.by_image.pop(image, None)
             boxes = fitter.fit(stated, image, facts) if stated else ()
             if stated and stated.problems:
                 left_out[split].append(as_stated(image, stated))
@@ -77,9 +77,9 @@ def index_labels(
                 splits[split].append(LabelledImage(image, facts.width, facts.height, boxes))
     for stated in labels.without_image:
         name = (stated.stated_name or '') if labels.format == 'coco' else stated.file.stem
-        home = claims.missing.get(stem_of(name)) or stated.split or split_of_folder(stated.file.parent, listing.root)
+        home = given.missing.get(stem_of(name)) or stated.split or split_of_folder(stated.file.parent, listing.root)
         left_out[home if home in SPLITS else 'train'].append(as_stated(stated.file.parent / name, stated))
     fitter.tell(listing.report)
-    index = make_index(listing, labels.format, division, splits, left_out, names)
+    index = make_index(listing, labels.format, assignment, splits, left_out, names)
     index.sequences, index.frame_counts = frames, frame_counts
     return index

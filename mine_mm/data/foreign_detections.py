@@ -5,11 +5,12 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from mine_mm.data.index import DataIndex
 from mine_mm.data.labels.base import numbers
 from mine_mm.data.labels.yolo_settings import is_class_list, read_class_list
 from mine_mm.data.listing import list_folder
 from mine_mm.data.lookup import ImageFinder, why_not_found
-from mine_mm.data.records import BadFile, DataIndex, LabelledImage
+from mine_mm.data.records import BadFile, LabelledImage
 from mine_mm.data.text import MAX_COCO_BYTES, MAX_LABEL_BYTES, read_json, read_lines
 
 Names = Mapping[int, str]

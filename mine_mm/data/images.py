@@ -5,7 +5,7 @@ import mmap
 import os
 import struct
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
@@ -16,7 +16,7 @@ from PIL import Image, UnidentifiedImageError
 from PIL.TiffImagePlugin import BITSPERSAMPLE, TiffImageFile
 
 from mine_mm.data.depth import to_8_bits
-from mine_mm.data.records import BadFile
+from mine_mm.data.records import BadFile, Progress, Report
 from mine_mm.imaging.draw import class_colour
 
 IMAGE_SUFFIXES = frozenset({'.jpg', '.jpeg', '.jpe', '.jfif', '.png', '.bmp', '.tif', '.tiff', '.webp'})
@@ -174,3 +174,14 @@ def _orientation(exif_bytes: bytes | None) -> int:
     except SyntaxError, struct.error:  # viewers and labelling tools show such a file as it is stored
         return 1
     return orientation if isinstance(orientation, int) and 1 <= orientation <= 8 else 1
+
+
+def inspect_images(images: Iterable[Path], report: Report, progress: Progress) -> dict[Path, ImageFacts]:
+    """The facts of the images that are whole; the others are reported."""
+    facts = {}
+    for image in progress(sorted(images, key=str), 'Checking images'):
+        try:
+            facts[image] = inspect_image(image)
+        except BadFile as error:
+            report.problems.append(error.problem)
+    return facts

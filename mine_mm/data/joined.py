@@ -7,8 +7,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from mine_mm.data.index import DataIndex
 from mine_mm.data.naming import SPLITS
-from mine_mm.data.records import Box, DataIndex, LabelledImage
+from mine_mm.data.records import Box, LabelledImage
 from mine_mm.errors import UserError
 
 MOST_REPEATS = 1000

@@ -69,3 +69,8 @@ def without_words(folder: Path, dropped: frozenset[str]) -> tuple[str, ...]:
         '_'.join(word for word in re.split(r'[\s_-]+', fold(part)) if word not in dropped) for part in folder.parts
     )
     return tuple(filter(None, parts))
+
+
+def list_split(file: Path) -> str | None:
+    """The split that a text file of this name lists."""
+    return 'trainval' if fold(file.stem) == 'trainval' else split_named(file.stem)

@@ -5,17 +5,19 @@ from collections import defaultdict
 from collections.abc import Mapping
 from pathlib import Path
 
+from mine_mm.data.images import inspect_images
+from mine_mm.data.index import DataIndex, make_index
 from mine_mm.data.labels.base import LabelSet
 from mine_mm.data.labels.discovery import open_data
 from mine_mm.data.listing import Listing
 from mine_mm.data.lookup import ImageFinder
 from mine_mm.data.naming import CLEAN_WORDS, DEGRADED_WORDS, IMAGE_WORDS, fold, split_named, without_words, words
-from mine_mm.data.records import DataIndex, ImagePair, Problem, Progress, no_progress
+from mine_mm.data.records import ImagePair, Problem, Progress, no_progress
 from mine_mm.data.segmentation import has_masks, match_masks
-from mine_mm.data.splits.assignment import divide, inspect_images, make_index
+from mine_mm.data.splits.assignment import assign_splits
 from mine_mm.data.splits.holdout import stills_choice
-from mine_mm.data.splits.labelled import divide_labelled, divide_masked
-from mine_mm.data.splits.sources import claim_splits
+from mine_mm.data.splits.labelled import split_labelled, split_masked
+from mine_mm.data.splits.sources import read_given_splits
 from mine_mm.errors import UserError
 
 _SIDE_WORDS = DEGRADED_WORDS | CLEAN_WORDS
@@ -42,18 +44,18 @@ def index_images(
     candidates = {} if labels else find_pairs(listing)
     references = {image: found[0] for image, found in candidates.items() if len(found) == 1}
     if labels:
-        division = divide_labelled(listing, labels, None, split_lists, seed, progress, sequences=False).division
+        assignment = split_labelled(listing, labels, None, split_lists, seed, progress, sequences=False).assignment
     elif not candidates and has_masks(listing):
-        division = divide_masked(*match_masks(listing), split_lists, seed, progress)
+        assignment = split_masked(*match_masks(listing), split_lists, seed, progress)
     else:
         images = list(candidates) or listing.images
         finder = ImageFinder(listing.root, images, _scene if candidates else str)
-        claims = claim_splits(listing, images, finder, split_lists)
-        claims.add_rest(images, listing)
-        division = divide(
-            claims, listing, seed, progress, stills_choice(listing, seed, progress, references=references)
+        given = read_given_splits(listing, images, finder, split_lists)
+        given.add_rest(images, listing)
+        assignment = assign_splits(
+            given, listing, seed, progress, stills_choice(listing, seed, progress, references=references)
         )
-    wanted = {references[image] for image in division.facts if image in references}
+    wanted = {references[image] for image in assignment.facts if image in references}
     facts = inspect_images(wanted, listing.report, progress) if wanted else {}
 
     def is_sound(image: Path) -> bool:
@@ -63,7 +65,7 @@ def index_images(
             message = f'{fault}. Give it exactly one, or remove it.'
         elif (reference := facts.get(references[image])) is None:
             return False
-        elif (size := division.facts[image][:2]) != reference[:2]:
+        elif (size := assignment.facts[image][:2]) != reference[:2]:
             sizes = f'is {size[0]}x{size[1]}, but {references[image]} is {reference.width}x{reference.height}'
             message = f'{sizes}. Make them the same size.'
         else:
@@ -73,13 +75,13 @@ def index_images(
 
     splits: dict[str, list[ImagePair]] = defaultdict(list)
     left_out: dict[str, list[ImagePair]] = defaultdict(list)
-    for split, images in division.removed.items():
+    for split, images in assignment.removed.items():
         left_out[split] += [ImagePair(image, references.get(image)) for image in images]
-    for split, images in division.kept.items():
+    for split, images in assignment.kept.items():
         for image in images:
             group = splits if not candidates or is_sound(image) else left_out
             group[split].append(ImagePair(image, references.get(image)))
-    return make_index(listing, 'pairs' if candidates else 'images', division, splits, left_out)
+    return make_index(listing, 'pairs' if candidates else 'images', assignment, splits, left_out)
 
 
 def find_pairs(listing: Listing) -> dict[Path, list[Path]]:

@@ -3,13 +3,9 @@
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from mine_mm.errors import UserError
-
-if TYPE_CHECKING:
-    from mine_mm.data.masks.legend import Legend
-    from mine_mm.data.video.sequences import Sequences
 
 MOST_PROBLEMS_SHOWN = 200
 
@@ -121,27 +117,3 @@ Progress = Callable[[Any, str], Iterable[Any]]
 
 def no_progress(items: Iterable[Any], description: str) -> Iterable[Any]:
     return items
-
-
-@dataclass
-class DataIndex[Record: (LabelledImage, MaskedImage, ImagePair)]:
-    """A data folder as read. `splits` holds the usable records under `train`, `val` and `test`, where present.
-
-    `problems` need the user's decision, `notes` say what reading decided, and `overlaps` are images that lay in two
-    splits and were kept in one. `left_out` holds, by split, the records that a problem or an overlap removed. They are
-    for counting only: the size of an image that could not be read is 0, and its boxes are as the label file has them.
-    Where the images are frames, `sequences` holds their order, and `frame_counts` what became of the unlabelled ones.
-    """
-
-    root: Path
-    format: str
-    splits: dict[str, list[Record]]
-    classes: tuple[str, ...] = ()
-    split_was_made: bool = False
-    problems: list[Problem] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
-    overlaps: list[Problem] = field(default_factory=list)
-    left_out: dict[str, list[Record]] = field(default_factory=dict)
-    legend: Legend | None = None
-    sequences: Sequences | None = None
-    frame_counts: dict[str, int] | None = None

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from mine_mm.data.index import DataIndex, make_index
 from mine_mm.data.labels.base import ImageLabels, LabelSet
 from mine_mm.data.labels.classes import settle_classes
 from mine_mm.data.labels.discovery import open_data
@@ -13,13 +14,12 @@ from mine_mm.data.listing import Listing, existing, list_folder
 from mine_mm.data.lookup import stem_of
 from mine_mm.data.masks.agreement import hold_against_outlines, hold_against_shapes, outlines_beside
 from mine_mm.data.masks.files import split_masks, untagged
-from mine_mm.data.masks.from_outlines import index_outlines
 from mine_mm.data.masks.legend import settle_legend
 from mine_mm.data.masks.pixels import MaskFacts, inspect_mask
 from mine_mm.data.masks.polygons import read_shapes
-from mine_mm.data.records import DataIndex, MaskedImage, Problem, Progress, Report, list_problems, no_progress
-from mine_mm.data.splits.assignment import make_index
-from mine_mm.data.splits.labelled import divide_masked
+from mine_mm.data.polygon_data import index_outlines
+from mine_mm.data.records import MaskedImage, Problem, Progress, Report, list_problems, no_progress
+from mine_mm.data.splits.labelled import split_masked
 from mine_mm.errors import UserError
 
 
@@ -100,16 +100,16 @@ def index_masks(
             f'The masks of {listing.root} show only one class. Check that they were saved with their labels.'
         )
 
-    division = divide_masked(listing, labels, split_lists, seed, progress)
+    assignment = split_masked(listing, labels, split_lists, seed, progress)
     report.problems += [problem for each in labels for problem in each.problems]
     broken = {problem.file for problem in report.problems}
     splits: dict[str, list[MaskedImage]] = defaultdict(list)
     left_out = defaultdict(
-        list, {s: [MaskedImage(i, 0, 0, i) for i in images] for s, images in division.removed.items()}
+        list, {s: [MaskedImage(i, 0, 0, i) for i in images] for s, images in assignment.removed.items()}
     )
-    for split, images in division.kept.items():
+    for split, images in assignment.kept.items():
         for image in images:
-            size, stated = division.facts[image][:2], labels.by_image[image]
+            size, stated = assignment.facts[image][:2], labels.by_image[image]
             if wrong := stated.stated_size not in (None, size) and stated.stated_size:
                 message = f'is {wrong[0]:g}x{wrong[1]:g}, but {image} is {size[0]}x{size[1]}. Make them the same size.'
                 report.problems.append(Problem(stated.file, None, message))
@@ -117,6 +117,6 @@ def index_masks(
             (splits if is_sound else left_out)[split].append(
                 MaskedImage(image, *size, stated.file, colours=own_colours.get(stated.file))
             )
-    index = make_index(listing, 'masks', division, splits, left_out, legend.classes)
+    index = make_index(listing, 'masks', assignment, splits, left_out, legend.classes)
     index.legend = legend
     return index

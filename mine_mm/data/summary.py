@@ -12,12 +12,12 @@ import numpy as np
 
 from mine_mm.data.detection import index_labels
 from mine_mm.data.images import read_image
+from mine_mm.data.index import DataIndex
 from mine_mm.data.labels.discovery import open_data
 from mine_mm.data.naming import SPLITS
 from mine_mm.data.pairs import find_pairs, index_images
 from mine_mm.data.records import (
     BadFile,
-    DataIndex,
     ImagePair,
     LabelledImage,
     MaskedImage,
@@ -28,11 +28,11 @@ from mine_mm.data.records import (
     printable,
 )
 from mine_mm.data.segmentation import has_masks, index_masks, read_segmentation_data
-from mine_mm.imaging.draw import contact_sheet, draw_boxes, draw_mask, resize_within
+from mine_mm.imaging.draw import CELL_WIDTH, contact_sheet, draw_boxes, draw_mask, resize_within
 
 BRIGHTNESS_SAMPLES = 200
 DARK_LEVEL = 50  # mean grey, of 255
-_SHEET_COLUMNS, _SHEET_CELLS, _CELL_WIDTH = 4, 16, 400
+_SHEET_COLUMNS, _SHEET_CELLS = 4, 16
 
 
 def read_any_data(
@@ -92,7 +92,7 @@ def sample_sheet(index: DataIndex[Any]) -> np.ndarray | None:
                 continue
             cells += pictures
             captions += [printable(f'{split}: {record.image.name}'), 'its reference'][: len(pictures)]
-    return contact_sheet(cells, _SHEET_COLUMNS, _CELL_WIDTH, captions) if cells else None
+    return contact_sheet(cells, _SHEET_COLUMNS, CELL_WIDTH, captions) if cells else None
 
 
 def _mask(record: MaskedImage, index: DataIndex[Any]) -> np.ndarray:
@@ -103,10 +103,10 @@ def _mask(record: MaskedImage, index: DataIndex[Any]) -> np.ndarray:
 def _pictures(record: LabelledImage | MaskedImage | ImagePair, index: DataIndex[Any]) -> list[np.ndarray]:
     classes = index.classes
     if isinstance(record, MaskedImage):
-        picture = resize_within(read_image(record.image), _CELL_WIDTH, _CELL_WIDTH)
+        picture = resize_within(read_image(record.image), CELL_WIDTH, CELL_WIDTH)
         return [draw_mask(picture, _mask(record, index), classes, [])]
     files = [file for file in record if isinstance(file, Path)]
-    pictures = [resize_within(read_image(file), _CELL_WIDTH, _CELL_WIDTH) for file in files]
+    pictures = [resize_within(read_image(file), CELL_WIDTH, CELL_WIDTH) for file in files]
     if isinstance(record, ImagePair):
         return pictures
     corners = np.array([box[1:5] for box in record.boxes]) * pictures[0].shape[1] / record.width

@@ -6,7 +6,7 @@ from typing import Any
 from mmengine.dataset import BaseDataset
 
 from mine_mm.config.data_source import DataSource, read_source
-from mine_mm.data.records import DataIndex
+from mine_mm.data.index import DataIndex
 from mine_mm.errors import UserError
 
 

@@ -21,7 +21,7 @@ from mine_mm.compat import config_root
 from mine_mm.config.data_source import DataSource, read_source
 from mine_mm.console import console, say, track
 from mine_mm.data.images import read_image
-from mine_mm.data.records import DataIndex
+from mine_mm.data.index import DataIndex
 from mine_mm.data.summary import read_any_data
 from mine_mm.errors import UserError
 from mine_mm.runtime import ExportedModel

@@ -10,7 +10,7 @@ from onnxruntime.quantization import CalibrationDataReader, QuantType, quantize_
 
 from mine_mm.console import without_logged_warnings
 from mine_mm.data.images import read_image
-from mine_mm.data.records import DataIndex
+from mine_mm.data.index import DataIndex
 from mine_mm.imaging.fusion import Fusion
 from mine_mm.runtime.description import Description
 

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from mine_mm.data.images import read_image, write_image
-from mine_mm.engine.hooks.det_visualization import draw_objects
 from mine_mm.imaging.draw import contact_sheet
+from mine_mm.visualization.boxes import draw_objects
 from mine_mm.visualization.detection_plots import plot_confusion, plot_precision_recall
 from mine_mm.visualization.tables import show_table
 
@@ -44,7 +44,8 @@ def write_report(
 
     results = [above(each, metrics['threshold']) for each in results]
     matches = confusions(results, len(names))
-    plot_precision_recall(folder / 'pr_curves.png', classes)
+    curves = {f'{c.name}: AP {c.ap_by_iou[0]:.3f}': c.at(c.scores)[1::-1] for c in classes if c.num_objects}
+    plot_precision_recall(folder / 'pr_curves.png', curves)
     plot_confusion(folder / 'confusion_matrix.png', [match[1:] for match in matches], names)
     mistakes = Counter(image for image, true, found in matches if true != found)
     if mistakes:

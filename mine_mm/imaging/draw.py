@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from PIL import Image, ImageDraw, ImageFont
 
+CELL_WIDTH = 400  # of a picture in a contact sheet
 # Pillow looks for these in the system's font folders: faces that have Chinese, then those that have accents.
 FONT_FILES = (
     *('NotoSansCJK-Regular.ttc', 'NotoSansCJKsc-Regular.otf', 'SourceHanSansSC-Regular.otf', 'wqy-microhei.ttc'),
@@ -84,7 +85,7 @@ def resize_within(bgr: np.ndarray, width: int, height: int) -> np.ndarray:
 
 
 def contact_sheet(
-    images: Sequence[np.ndarray], columns: int, cell_width: int = 400, captions: Sequence[str] | None = None
+    images: Sequence[np.ndarray], columns: int, cell_width: int = CELL_WIDTH, captions: Sequence[str] | None = None
 ) -> np.ndarray:
     """The pictures in rows, each `cell_width` wide unless it is over 1.5 times as tall, with a caption beneath."""
     if not images or columns < 1:

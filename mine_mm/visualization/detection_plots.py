@@ -1,28 +1,27 @@
 """Precision-recall curves and the confusion matrix."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import matplotlib
 import numpy as np
 from matplotlib.figure import Figure
 
-from mine_mm.evaluation.detection_scores import ClassScores
 from mine_mm.imaging.draw import literal_text
 
 MOST_NAMED_CLASSES = 30
 
 
-def plot_precision_recall(path: Path, classes: Sequence[ClassScores]) -> None:
-    present = [scores for scores in classes if scores.num_objects]
+def plot_precision_recall(path: Path, curves: Mapping[str, Sequence[np.ndarray]]) -> None:
+    """`curves` gives the recalls and the precisions under each label of the legend."""
     with matplotlib.rc_context(literal_text()):
         figure = Figure(figsize=(6.5, 4.5), layout='constrained')
         axes = figure.subplots()
-        lines = [axes.plot(*scores.at(scores.scores)[1::-1])[0] for scores in present]
+        lines = [axes.plot(*curve)[0] for curve in curves.values()]
         axes.set(xlabel='recall', ylabel='precision', xlim=(0, 1), ylim=(0, 1.02), title='At IoU 0.5')
         axes.grid(alpha=0.3)
-        if len(present) <= MOST_NAMED_CLASSES:
-            figure.legend(lines, [f' {c.name}: AP {c.ap_by_iou[0]:.3f}' for c in present], loc='outside right upper')
+        if len(curves) <= MOST_NAMED_CLASSES:
+            figure.legend(lines, [f' {label}' for label in curves], loc='outside right upper')
         figure.savefig(path, dpi=110)
 
 

@@ -9,7 +9,7 @@ from mine_mm.compat import config_root
 from mine_mm.compat.package_configs import RENAMED
 from mine_mm.config.loading import load_config
 from mine_mm.config.script_configs import config_for_script
-from mine_mm.config.toolboxes import dicts_in
+from mine_mm.config.walking import dicts_in
 from mine_mm.runtime.named import SHIPPED_FOLDER
 
 OURS = 'mine_mm::yolov8/yolov8_n_cpu.py'

@@ -4,8 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from mine_mm.data.index import DataIndex
 from mine_mm.data.joined import join_indexes
-from mine_mm.data.records import Box, DataIndex, LabelledImage
+from mine_mm.data.records import Box, LabelledImage
 from mine_mm.errors import UserError
 
 

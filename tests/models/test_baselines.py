@@ -6,7 +6,7 @@ from mine_mm.checkpoints.format import open_checkpoint
 from mine_mm.checkpoints.weights import weights_under
 from mine_mm.config.files import packaged_configs
 from mine_mm.config.loading import load_config
-from mine_mm.config.toolboxes import dicts_in
+from mine_mm.config.walking import dicts_in
 
 SHRUNKEN = {
     'faster-rcnn_r18_cpu': [],

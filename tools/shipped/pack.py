@@ -6,7 +6,7 @@ from pathlib import Path
 import torch
 
 from mine_mm.checkpoints.format import open_checkpoint, stamp, stamp_of
-from mine_mm.config.toolboxes import test_pipeline_of
+from mine_mm.config.walking import test_pipeline_of
 from mine_mm.runtime.named import SHIPPED, SHIPPED_FOLDER
 
 KEPT_SETTINGS = ('default_scope', 'model', 'fusion', 'classical', 'clahe', 'resolved_with')

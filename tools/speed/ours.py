@@ -30,8 +30,8 @@ def save_untrained(name: str, overrides: dict[str, Any], out: str) -> None:
     from timing import build_model
 
     from mine_mm.checkpoints.format import stamp, write_checkpoint
+    from mine_mm.config.components import resolve_components
     from mine_mm.config.loading import load_config
-    from mine_mm.config.resolve import resolve_components
 
     resolve_components(config := load_config(name, overrides))
     meta = dict(dataset_meta=dict(classes=list(map(str, range(80)))), mine_mm=stamp(config=config.to_dict()))

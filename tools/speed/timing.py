@@ -7,8 +7,8 @@ from typing import Any
 
 from mmengine.registry import MODELS, init_default_scope
 
+from mine_mm.config.components import resolve_components
 from mine_mm.config.loading import load_config
-from mine_mm.config.resolve import resolve_components
 
 
 def build_model(name: str, overrides: dict[str, Any]) -> Any:

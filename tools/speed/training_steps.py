@@ -19,7 +19,7 @@ from mmengine.registry import HOOKS
 from mmengine.runner import Runner
 
 from mine_mm.apis.training import train
-from mine_mm.config.toolboxes import set_num_classes
+from mine_mm.config.walking import set_num_classes
 from mine_mm.data.detection import read_detection_data
 
 SIZE, BATCH = 320, 4

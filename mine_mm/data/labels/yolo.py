@@ -9,9 +9,8 @@ from mine_mm.data.labels.matching import match_images
 from mine_mm.data.labels.yolo_settings import YoloSettings, is_class_list, read_class_list
 from mine_mm.data.listing import Listing
 from mine_mm.data.lookup import stem_of
-from mine_mm.data.naming import fold
+from mine_mm.data.naming import fold, list_split
 from mine_mm.data.records import BadFile, Progress
-from mine_mm.data.splits.sources import list_split
 from mine_mm.data.text import MAX_LABEL_BYTES, read_lines, read_text
 
 _FIRST_ROW = re.compile(r'\s*\d+(\.0*)?([ \t]+[-+.\deE]+){4}')

@@ -1,21 +1,21 @@
-"""Splits that share no image: settling what was claimed, making a validation split, and recording the result."""
+"""Splits that share no image: each image goes to one, and a validation split is made if there is none."""
 
 import hashlib
 from collections import Counter
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from mine_mm.data.images import ImageFacts, inspect_image
+from mine_mm.data.images import ImageFacts, inspect_images
 from mine_mm.data.listing import Listing
 from mine_mm.data.naming import SPLITS
-from mine_mm.data.records import BadFile, DataIndex, ImagePair, LabelledImage, MaskedImage, Problem, Progress, Report
-from mine_mm.data.splits.holdout import Choice, relative_name, stills_choice
-from mine_mm.data.splits.sources import Claims
+from mine_mm.data.records import Problem, Progress, Report
+from mine_mm.data.splits.holdout import Choice, stills_choice
+from mine_mm.data.splits.sources import GivenSplits
 
 
 @dataclass
-class Division:
+class SplitAssignment:
     """Images by split, in a fixed order. `removed` could not be read or belong elsewhere; `facts` has all that read."""
 
     kept: dict[str, list[Path]]
@@ -24,40 +24,29 @@ class Division:
     was_made: bool
 
 
-def inspect_images(images: Iterable[Path], report: Report, progress: Progress) -> dict[Path, ImageFacts]:
-    """The facts of the images that are whole; the others are reported."""
-    facts = {}
-    for image in progress(sorted(images, key=str), 'Checking images'):
-        try:
-            facts[image] = inspect_image(image)
-        except BadFile as error:
-            report.problems.append(error.problem)
-    return facts
-
-
-def divide(
-    claims: Claims,
+def assign_splits(
+    given: GivenSplits,
     listing: Listing,
     seed: int,
     progress: Progress,
     choose: Choice | None = None,
     *,
     facts: dict[Path, ImageFacts] | None = None,
-) -> Division:
-    """Check the claimed images, keep each in one split, and take a validation split from `train` if there is none.
+) -> SplitAssignment:
+    """Check the given images, keep each in one split, and take a validation split from `train` if there is none.
 
     `facts` are those of the sound images, where the caller has checked them already.
     """
     report = listing.report
     if facts is None:
-        facts = inspect_images(set().union(*claims.splits.values()), report, progress)
+        facts = inspect_images(set().union(*given.splits.values()), report, progress)
     contents = _contents(facts)
-    splits = {split: claims.splits[split] & facts.keys() for split in SPLITS if split in claims.splits}
-    _drop_repeated_splits(splits, claims.named, contents, report)
-    removed = {split: claims.splits[split] - facts.keys() for split in splits}
-    _separate(splits, removed, claims.named, contents, report)
+    splits = {split: given.splits[split] & facts.keys() for split in SPLITS if split in given.splits}
+    _drop_repeated_splits(splits, given.named, contents, report)
+    removed = {split: given.splits[split] - facts.keys() for split in splits}
+    _separate(splits, removed, given.named, contents, report)
     was_made = False
-    if splits.get('train') and not splits.get('val') and not ('val' in claims.named and not claims.splits['val']):
+    if splits.get('train') and not splits.get('val') and not ('val' in given.named and not given.splits['val']):
         splits['val'] = (choose or stills_choice(listing, seed, progress))(splits['train'], contents)
         splits['train'] -= splits['val']
         was_made = bool(splits['val'])
@@ -70,43 +59,7 @@ def divide(
     kept, lost = (
         {split: sorted(group[split], key=str) for split in SPLITS if group.get(split)} for group in (splits, removed)
     )
-    return Division(kept, lost, facts, was_made)
-
-
-def make_index[Record: (LabelledImage, MaskedImage, ImagePair)](
-    listing: Listing,
-    format: str,
-    division: Division,
-    splits: Mapping[str, list[Record]],
-    left_out: Mapping[str, list[Record]],
-    classes: tuple[str, ...] = (),
-) -> DataIndex[Record]:
-    """The result of reading, without empty splits, and with its problems in the order of files and lines."""
-    report = listing.report
-    return DataIndex(
-        root=listing.root,
-        format=format,
-        splits={split: splits[split] for split in SPLITS if splits.get(split)},
-        classes=classes,
-        split_was_made=division.was_made,
-        problems=sorted(set(report.problems), key=lambda problem: (str(problem.file), problem.line or 0, problem[2])),
-        notes=report.notes,
-        overlaps=report.overlaps,
-        left_out={split: left_out[split] for split in SPLITS if left_out.get(split)},
-    )
-
-
-def write_split_lists(index: DataIndex, folder: Path) -> dict[str, Path]:
-    """Write `folder/<split>.txt`, relative to the data root. As `split_lists`, they bring the same splits back.
-
-    All three are written: an empty list says that there is no such split, so that none is found or made.
-    """
-    folder.mkdir(parents=True, exist_ok=True)
-    lists = {split: folder / f'{split}.txt' for split in SPLITS}
-    for split, file in lists.items():
-        names = (relative_name(record.image, index.root) for record in index.splits.get(split, []))
-        file.write_text(''.join(f'{name}\n' for name in names), encoding='utf-8', errors='surrogateescape')
-    return lists
+    return SplitAssignment(kept, lost, facts, was_made)
 
 
 def _contents(facts: Mapping[Path, ImageFacts]) -> dict[Path, Hashable]:

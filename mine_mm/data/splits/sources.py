@@ -6,7 +6,7 @@ from pathlib import Path
 
 from mine_mm.data.listing import Listing
 from mine_mm.data.lookup import ImageFinder, has_image_suffix, stem_of, why_not_found
-from mine_mm.data.naming import SPLITS, fold, split_named, split_of_folder
+from mine_mm.data.naming import SPLITS, fold, list_split, split_of_folder
 from mine_mm.data.records import BadFile, Problem, printable
 from mine_mm.data.text import MAX_LIST_BYTES, NOT_UTF8, read_lines
 from mine_mm.errors import UserError
@@ -15,7 +15,7 @@ _PATIENCE = 10_000  # lines of a list
 
 
 @dataclass
-class Claims:
+class GivenSplits:
     """The images that each split asks for, before any is opened. An image may be in several."""
 
     splits: dict[str, set[Path]] = field(default_factory=dict)
@@ -32,12 +32,7 @@ class Claims:
             self.splits['train'] = rest
 
 
-def list_split(file: Path) -> str | None:
-    """The split that a text file of this name lists."""
-    return 'trainval' if fold(file.stem) == 'trainval' else split_named(file.stem)
-
-
-def claim_splits(
+def read_given_splits(
     listing: Listing,
     images: Collection[Path],
     finder: ImageFinder,
@@ -45,7 +40,7 @@ def claim_splits(
     stated: Mapping[str, Sequence[Path]] | None = None,
     *,
     image_set: str = 'main',
-) -> Claims:
+) -> GivenSplits:
     """Sort `images` into splits. `stated` gives the images, folders or list files that the labels put in each.
 
     `image_set` is the task's folder under VOC's `ImageSets`.
@@ -53,25 +48,25 @@ def claim_splits(
     named = {split: [Path(file).absolute()] for split, file in (split_lists or {}).items()}
     if unknown := named.keys() - set(SPLITS):
         raise UserError(f'There is no split called {min(unknown)!r}. Use {", ".join(SPLITS)}.')
-    claims = Claims(named=set(named))
+    given = GivenSplits(named=set(named))
     known = set(images)
     for split, sources in {**(stated or _find_lists(listing, known, image_set)), **named}.items():
-        members = claims.splits[split] = set()
+        members = given.splits[split] = set()
         for source in sources:
             if source in known:
                 members.add(source)
             elif split not in named and source.is_dir():
                 members.update(image for image in images if image.parts[: len(source.parts)] == source.parts)
             else:
-                members.update(_read_list(source, split, finder, claims, listing))
-    if 'trainval' in claims.splits:
-        claims.splits.setdefault('train', claims.splits.pop('trainval') - claims.splits.get('val', set()))
-    settled = set(claims.splits)
-    for image in known.difference(*claims.splits.values()):
+                members.update(_read_list(source, split, finder, given, listing))
+    if 'trainval' in given.splits:
+        given.splits.setdefault('train', given.splits.pop('trainval') - given.splits.get('val', set()))
+    settled = set(given.splits)
+    for image in known.difference(*given.splits.values()):
         by_folder = split_of_folder(image.parent, listing.root)
         if by_folder and by_folder not in settled:
-            claims.splits.setdefault(by_folder, set()).add(image)
-    return claims
+            given.splits.setdefault(by_folder, set()).add(image)
+    return given
 
 
 def _find_lists(listing: Listing, images: Collection[Path], image_set: str) -> dict[str, list[Path]]:
@@ -93,7 +88,7 @@ def _find_lists(listing: Listing, images: Collection[Path], image_set: str) -> d
     return found
 
 
-def _read_list(file: Path, split: str, finder: ImageFinder, claims: Claims, listing: Listing) -> set[Path]:
+def _read_list(file: Path, split: str, finder: ImageFinder, given: GivenSplits, listing: Listing) -> set[Path]:
     members = set()
     # File names are bytes, and need not be UTF-8: an archive made on Chinese Windows unpacks to such names.
     for number, line in enumerate(read_lines(file, MAX_LIST_BYTES, 'surrogateescape'), 1):
@@ -107,11 +102,11 @@ def _read_list(file: Path, split: str, finder: ImageFinder, claims: Claims, list
         elif printable(line) != line:
             raise BadFile(file, number, NOT_UTF8)
         elif not line.startswith('#'):
-            claims.missing[stem_of(line)] = split
+            given.missing[stem_of(line)] = split
             listing.report.problems.append(Problem(file, number, why_not_found(line, found)))
             if not members and number >= _PATIENCE:
                 raise BadFile(
                     file, None, f'its first {number:,} lines name no image in {listing.root}. Check both paths.'
                 )
-    claims.listed.update(members)
+    given.listed.update(members)
     return members

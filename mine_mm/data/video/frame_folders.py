@@ -8,11 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from mine_mm.data.images import read_image, write_image
+from mine_mm.data.images import inspect_images, read_image, write_image
 from mine_mm.data.listing import existing, list_folder
 from mine_mm.data.output_folders import new_folder
 from mine_mm.data.records import BadFile, Progress, list_problems
-from mine_mm.data.splits.assignment import inspect_images
 from mine_mm.data.threads import in_parallel
 from mine_mm.data.video.files import Frame, Video, unbroken_runs, until_failure
 from mine_mm.data.video.frame_times import Run, interval_at, writing_times

@@ -11,9 +11,7 @@ from mmengine.model import is_model_wrapper
 from mmengine.runner import Runner
 
 from mine_mm.data.images import write_image
-from mine_mm.imaging.draw import contact_sheet, resize_within
-
-CELL_WIDTH = 400
+from mine_mm.imaging.draw import CELL_WIDTH, contact_sheet, resize_within
 
 
 def as_picture(image: torch.Tensor) -> np.ndarray:

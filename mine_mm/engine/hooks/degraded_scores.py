@@ -12,7 +12,8 @@ from mmengine.registry import HOOKS
 from mmengine.runner import Runner
 
 from mine_mm.config.step_settings import insert_step
-from mine_mm.config.toolboxes import datasets_in, dicts_in, is_ours
+from mine_mm.config.toolboxes import is_ours
+from mine_mm.config.walking import datasets_in, dicts_in
 from mine_mm.console import say, track
 from mine_mm.evaluation.result_files import DEGRADED
 from mine_mm.visualization.tables import literal

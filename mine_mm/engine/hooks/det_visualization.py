@@ -1,6 +1,5 @@
 """Before-and-after pictures of a detector's test."""
 
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,18 +10,9 @@ from mmdet.registry import HOOKS
 from mmengine.runner import Runner
 
 from mine_mm.data.images import read_image
-from mine_mm.engine.hooks.before_after import CELL_WIDTH, BeforeAfterHook, before_and_after
-from mine_mm.imaging.draw import draw_boxes, resize_within
+from mine_mm.engine.hooks.before_after import BeforeAfterHook, before_and_after
 from mine_mm.runtime.description import DEFAULT_THRESHOLD
-
-
-def draw_objects(
-    image: np.ndarray, boxes: np.ndarray, labels: np.ndarray, names: Sequence[str], scores: np.ndarray | None = None
-) -> np.ndarray:
-    """The image at the size of a sheet's cell, so that names are legible whatever its own size."""
-    picture = resize_within(image, CELL_WIDTH, CELL_WIDTH)
-    texts = [names[label] + ('' if scores is None else f' {scores[i]:.2f}') for i, label in enumerate(labels)]
-    return draw_boxes(picture, boxes * picture.shape[1] / image.shape[1], texts, labels.tolist())
+from mine_mm.visualization.boxes import draw_objects
 
 
 @HOOKS.register_module()

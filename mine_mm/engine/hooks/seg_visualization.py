@@ -9,7 +9,7 @@ from mmengine.runner import Runner
 from mmseg.registry import HOOKS
 
 from mine_mm.engine.hooks.before_after import BeforeAfterHook, before_and_after
-from mine_mm.evaluation.segmentation_metric import contact_labels
+from mine_mm.evaluation.segmentation_scores import contact_labels
 from mine_mm.imaging.contacts import contact_lines
 from mine_mm.imaging.draw import draw_mask
 

@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mine_mm.data.detection import read_detection_data
+from mine_mm.data.index import write_split_lists
 from mine_mm.data.pairs import read_image_data
-from mine_mm.data.splits.assignment import write_split_lists
 from mine_mm.errors import UserError
 
 

@@ -7,7 +7,8 @@ import mine_mm.det  # noqa: F401
 # isort: split
 from mmdet.registry import MODELS
 
-from mine_mm.models.necks.hfe import HFE, PLEM, PLP
+from mine_mm.models.necks.hfe import HFE
+from mine_mm.models.necks.hfe_branches import PLEM, PLP
 
 
 def test_encoding_equals_equations_12_and_13():

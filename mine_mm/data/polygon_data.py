@@ -5,13 +5,14 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from mine_mm.data.detection import index_labels
+from mine_mm.data.index import DataIndex, make_index
 from mine_mm.data.labels.base import ImageLabels, LabelSet
 from mine_mm.data.listing import Listing
 from mine_mm.data.masks.legend import Legend, as_wanted
 from mine_mm.data.masks.names import BACKGROUND, background_among, plain_name
 from mine_mm.data.masks.outlines import outlines_of
-from mine_mm.data.records import DataIndex, MaskedImage, Progress
-from mine_mm.data.splits.assignment import Division, make_index
+from mine_mm.data.records import MaskedImage, Progress
+from mine_mm.data.splits.assignment import SplitAssignment
 
 
 def index_outlines(
@@ -51,6 +52,8 @@ def index_outlines(
     listing.report.note(
         with_boxes, 'Objects that have only a box, or are marked difficult, are neither learnt nor scored'
     )
-    index = make_index(listing, 'masks', Division({}, {}, {}, boxes.split_was_made), splits, left_out, legend.classes)
+    index = make_index(
+        listing, 'masks', SplitAssignment({}, {}, {}, boxes.split_was_made), splits, left_out, legend.classes
+    )
     index.legend = legend
     return index
