@@ -12,7 +12,7 @@ from typing import Any
 from mmengine.registry import MODELS, DefaultScope
 from torch import Tensor, nn
 
-from mine_mm.checkpoints.weights import load_what_fits
+from mine_mm.checkpoints.weights import load_what_fits, widened_class_branch
 from mine_mm.compat.checkpoints import read_checkpoint
 from mine_mm.compat.unpickler import StandIn, StandInUnpickler
 from mine_mm.errors import UserError
@@ -100,7 +100,7 @@ def _convert_model(model: StandIn) -> dict[str, Any]:
     channels = len(weights['backbone.stem.bn.weight'])
     if not (scale := SCALES.get(channels)):
         raise _UnsupportedError(f'its first layer has {channels} channels, which is another scale')
-    ours = _build_yolov8(scale, len(classes))
+    ours = _build_yolov8(scale, len(classes), widened_class_branch(weights))
     if not (fit := load_what_fits(ours, weights)):
         raise _UnsupportedError(f"its weights are not YOLOv8{scale}'s: {fit.describe()}")
     _check_settings(parts, ours)
@@ -135,12 +135,12 @@ def _walk(name: str, part: StandIn) -> Iterator[tuple[str, StandIn]]:
         yield from _walk(f'{name}.{PARTS[_kind(part)].get(key, key)}', child)
 
 
-def _build_yolov8(scale: str, num_classes: int) -> nn.Module:
+def _build_yolov8(scale: str, num_classes: int, class_channels: int | None) -> nn.Module:
     import_module('mine_mm.det')  # as a config's `custom_imports` would
     parts: dict[str, dict] = dict(
         backbone=dict(type='YOLOv8Backbone'),
         neck=dict(type='YOLOv8PAFPN'),
-        bbox_head=dict(type='YOLOv8Head', num_classes=num_classes),
+        bbox_head=dict(type='YOLOv8Head', num_classes=num_classes, class_channels=class_channels),
     )
     with DefaultScope.overwrite_default_scope('mmdet'):
         return nn.ModuleDict({name: MODELS.build(dict(part, scale=scale)) for name, part in parts.items()})

@@ -41,3 +41,9 @@ def load_what_fits(model: nn.Module, weights: Mapping[str, Tensor]) -> Fit:
     missing = [key for key in result.missing_keys if key not in other_shape]
     unexpected = [key for key in result.unexpected_keys if not key.startswith('data_preprocessor.')]
     return Fit(missing, unexpected, other_shape)
+
+
+def widened_class_branch(weights: Mapping[str, Tensor]) -> int | None:
+    """The width of YOLOv8's class branch, if many classes made it wider than its input. Fine-tuning keeps it so."""
+    first = weights.get('bbox_head.class_branches.0.0.conv.weight')
+    return len(first) if first is not None and len(first) > first.shape[1] else None

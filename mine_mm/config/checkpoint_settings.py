@@ -7,14 +7,13 @@ from typing import Any
 
 from mmengine.config import Config
 
-from mine_mm.checkpoints.format import classes_of, open_checkpoint, stamp_of
+from mine_mm.checkpoints.format import open_checkpoint, stamp_of
+from mine_mm.checkpoints.weights import widened_class_branch
 from mine_mm.console import say
 from mine_mm.models.enhancers import ENHANCERS
 
 from .step_settings import TYPES, setting_in
 from .walking import dicts_in
-
-NARROWEST_CLASS_BRANCH = 64  # YOLOv8's, in channels. With more classes than that it is as wide as their number.
 
 
 def trained_with(checkpoint: Mapping) -> dict:
@@ -77,11 +76,9 @@ def _adopt_enhancer(config: Config, trained: dict) -> None:
 def _adopt_class_channels(config: Config, checkpoint: Mapping) -> None:
     """Keep YOLOv8's class branch as wide as COCO's 80 classes made it, or none of its weights would fit."""
     head = config.model.get('bbox_head')
-    if isinstance(head, dict) and head.get('type') == 'YOLOv8Head':
-        trained = trained_with(checkpoint).get('model', {}).get('bbox_head') or {}
-        width = int(trained.get('class_channels') or min(len(classes_of(checkpoint)), 100))
-        if width > NARROWEST_CLASS_BRANCH:
-            head.setdefault('class_channels', width)
+    width = widened_class_branch(checkpoint.get('state_dict', {}))
+    if width and isinstance(head, dict) and head.get('type') == 'YOLOv8Head':
+        head.setdefault('class_channels', width)
 
 
 def _is_start_of(trained: dict, file: str) -> bool:

@@ -12,6 +12,7 @@ import torch.nn.functional as F
 from mmengine import Config, DefaultScope
 from torch import nn
 
+from mine_mm.apis import Inferencer
 from mine_mm.checkpoints.format import open_checkpoint, stamp_of
 from mine_mm.checkpoints.ultralytics import convert
 from mine_mm.cli.main import main
@@ -43,7 +44,7 @@ def c2f(before, after, depth=1, add=False):
     return part('C2f', cv1=conv(before, after), cv2=conv((2 + depth) * half, after), m=nn.ModuleList(chain))
 
 
-def detect(widths):
+def detect(widths, class_width=None):
     def branches(hidden, outputs):
         return nn.ModuleList(
             nn.Sequential(conv(width, hidden, 3), conv(hidden, hidden, 3), nn.Conv2d(hidden, outputs, 1))
@@ -52,10 +53,12 @@ def detect(widths):
 
     bins = nn.Conv2d(16, 1, 1, bias=False)
     bins.weight.data = torch.arange(16.0).view(1, 16, 1, 1)
-    return part('Detect', cv2=branches(64, 64), cv3=branches(widths[0], len(CLASSES)), dfl=part('DFL', conv=bins))
+    return part(
+        'Detect', cv2=branches(64, 64), cv3=branches(class_width or widths[0], len(CLASSES)), dfl=part('DFL', conv=bins)
+    )
 
 
-def mock_model(stem=16):
+def mock_model(stem=16, class_width=None):
     a, b, c, d, e = (stem * 2**level for level in range(5))
     layers = [
         *(conv(3, a, 3, 2), conv(a, b, 3, 2), c2f(b, b, 1, True), conv(b, c, 3, 2), c2f(c, c, 2, True)),
@@ -65,7 +68,7 @@ def mock_model(stem=16):
         *(nn.Upsample(scale_factor=2), part('Concat', f=[-1, 4]), c2f(d + c, c)),
         *(conv(c, c, 3, 2), part('Concat', f=[-1, 12]), c2f(c + d, d)),
         *(conv(d, d, 3, 2), part('Concat', f=[-1, 9]), c2f(d + e, e)),
-        detect((c, d, e)),
+        detect((c, d, e), class_width),
     ]
     for layer in layers:
         vars(layer).setdefault('f', -1)
@@ -180,6 +183,12 @@ def test_it_opens_wherever_a_checkpoint_does(save):
     model = mock_model()
     weights = open_checkpoint(save(model=model))['state_dict']
     assert weights['backbone.stem.conv.weight'].equal(model.model[0].conv.weight)
+
+
+def test_a_model_that_was_fine_tuned_from_coco_keeps_its_wide_class_branch(save):
+    model = Inferencer(save(model=mock_model(class_width=80)), exact=True).model
+    assert model.description.classes == CLASSES
+    assert model.network.bbox_head.class_branches[0][0].conv.out_channels == 80
 
 
 def test_the_input_is_never_overwritten(save, tmp_path, capsys):
