@@ -24,3 +24,6 @@ Models:
   - Name: yolov8_s_300e
     In Collection: YOLOv8
     Config: configs/yolov8/yolov8_s_300e.py
+  - Name: yolov8_n_30e_320
+    In Collection: YOLOv8
+    Config: configs/yolov8/yolov8_n_30e_320.py

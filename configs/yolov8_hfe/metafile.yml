@@ -32,3 +32,12 @@ Models:
   - Name: lienet_yolov8_s_300e
     In Collection: YOLOv8-HFE
     Config: configs/yolov8_hfe/lienet_yolov8_s_300e.py
+  - Name: lienet_yolov8_n_30e_320
+    In Collection: YOLOv8-HFE
+    Config: configs/yolov8_hfe/lienet_yolov8_n_30e_320.py
+  - Name: yolov8-hfe_n_30e_320
+    In Collection: YOLOv8-HFE
+    Config: configs/yolov8_hfe/yolov8-hfe_n_30e_320.py
+  - Name: lienet_yolov8-hfe_n_30e_320
+    In Collection: YOLOv8-HFE
+    Config: configs/yolov8_hfe/lienet_yolov8-hfe_n_30e_320.py

@@ -1,0 +1,3 @@
+_base_ = '../yolov8/yolov8_n_30e_320.py'
+
+model = dict(neck=dict(type='WithHFE', host='YOLOv8PAFPN'))
