@@ -169,6 +169,8 @@ class Benchmark:
             steps = ', '.join(dict.fromkeys(str((each.degradation or {}).get('type')) for each in degraded))
             which = ', '.join(dict.fromkeys(each.name.rstrip('0123456789').strip() for each in degraded))
             notes.append(f'Synthetic, on images degraded by {steps}: {which or "the columns without a name"}.')
+        if self.suite.minutes:
+            notes.append(f'Each trained row had {self.suite.minutes:g} minutes of training.')
         if len(self.seeds) > 1:
             notes.append(f'Trained rows give the mean and the sample deviation of {len(self.seeds)} seeds.')
         if {'precision', 'recall', 'F1', 'true_alarm_rate', 'false_alarm_rate'} & set(self.metrics):

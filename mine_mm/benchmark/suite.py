@@ -49,6 +49,7 @@ class Suite:
         host: A part that every row, being an enhancer, goes before.
         conditions: The degradation of the test images, or None, under each name.
         sequences: Whether the images are frames, as fusing models need.
+        minutes: How long each row trains, whatever its speed. The parts keep their own schedules.
     """
 
     name: str
@@ -60,6 +61,8 @@ class Suite:
     host: str | None = None
     conditions: Mapping[str, dict | None] = dataclasses.field(default_factory=lambda: {'': None})
     sequences: bool = False
+    minutes: float | None = None
+    timed: Sequence[str] = dataclasses.field(default=(), init=False)  # the rows, with those that `--rows` left out
 
 
 def packaged_suites() -> dict[str, Path]:
@@ -67,7 +70,7 @@ def packaged_suites() -> dict[str, Path]:
 
 
 def _build(kind: type, settings: Any, where: str, **given: Any) -> Any:
-    known = [field.name for field in dataclasses.fields(kind) if field.name not in given]
+    known = [field.name for field in dataclasses.fields(kind) if field.init and field.name not in given]
     if not isinstance(settings, dict) or settings.keys() - set(known):
         raise UserError(f'{where} is {str(settings)[:200]}. Make it a dict with some of {", ".join(known)}.')
     return kind(**settings, **given)
@@ -111,6 +114,7 @@ def load_suite(name: str, added: Mapping[str, Row], only: Sequence[str] = ()) ->
     if unknown := [title for title in only if title not in suite.rows]:
         raise UserError(f'{file} has no row {unknown[0]!r}. It has {", ".join(map(repr, suite.rows))}.')
     suite.parts |= suite.rows
+    suite.timed = list(suite.rows)
     suite.rows = {title: suite.rows[title] for title in ([*only, *new] if only else suite.rows)}
     if not suite.rows:
         raise UserError(f'{file} has no rows. Name a model with --add, such as --add run/best.pth.')

@@ -17,6 +17,7 @@ from mine_mm.runtime.named import enhancer_overrides
 
 from .cases import Data
 from .code import STACK, digest_modules, digest_stack, imports_of
+from .cost import machine
 from .digests import digest, digest_named_files
 from .methods import Method, Stage
 from .suite import Row, Suite
@@ -72,11 +73,13 @@ class Trainer:
         enhancer, weights = (self._named(each, seed, trail) for each in (row.enhancer, row.weights))
         config_name = str(row.config)
         config = load_config(config_name, row.options)
-        overrides = {**self.overrides, **row.options, 'randomness.seed': seed}
+        budget = {'train_cfg.minutes': self.suite.minutes} if self.suite.minutes and name in self.suite.timed else {}
+        overrides = {**self.overrides, **budget, **row.options, 'randomness.seed': seed}
         overrides |= _without_pretraining(config.model) if self.from_scratch else {}
         settings = load_config(config_name, overrides).to_dict() | dict(data=None)
         imports = imports_of(settings)
         starts = [digest_named_files(settings), *(stage and stage.digest() for stage in (enhancer, weights))]
+        starts += machine() if budget else []  # which decides how far a timed training gets
         key = digest(settings, self.data.digest, starts, digest_stack(), digest_modules(imports))
         folder = self.folder / 'runs' / f'{re.sub(r"[^A-Za-z0-9_-]", "_", Path(config_name).stem)}_{key}'
         if folder in self._failures:

@@ -28,6 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument('--seeds', type=options.positive, default=1, metavar='N', help='train each row N times')
     for flag in ('--epochs', '--batch-size', '--image-size'):
         parser.add_argument(flag, type=options.positive, metavar='N', help='for every training')
+    parser.add_argument('--minutes', type=options.minutes, metavar='T', help='train every row for this long')
     parser.add_argument('--from-scratch', action='store_true', help='use no pretrained backbone')
     parser.add_argument('--sequences', action='store_true', help='the images are frames, for a fusing model')
     parser.add_argument('--save-inputs', action='store_true', help='write the scored pictures, for other programs')
@@ -45,6 +46,7 @@ def run(args: argparse.Namespace) -> int:
         added[name or text] = row_of(source or text, args.config)
     suite = load_suite(args.suite, added, args.rows)
     settings = options.overrides(args)
+    suite.minutes = settings.pop('train_cfg.minutes', suite.minutes)
     data = {key.removeprefix('data.'): settings.pop(key) for key in list(settings) if key.startswith('data.')}
     source = DataSource.from_setting(dict(sequences=args.sequences) | data)
     if len(source.parts) > 1:

@@ -15,6 +15,7 @@ SETTING_OF_FLAG = {
     **{f'{split}_list': f'data.{split}_list' for split in SPLITS},
     'image_size': 'image_size',
     'epochs': 'train_cfg.max_epochs',
+    'minutes': 'train_cfg.minutes',
     'batch_size': 'train_dataloader.batch_size',
     'seed': 'randomness.seed',
     'weights': 'load_from',
@@ -27,10 +28,18 @@ def positive(text: str) -> int:
     return int(text)
 
 
-def seconds(text: str) -> float:
+def _time(text: str, unit: str) -> float:
     if not 0 < (value := float(text)) < 1e6:
-        raise argparse.ArgumentTypeError(f'{text!r} is not a time in seconds above 0')
+        raise argparse.ArgumentTypeError(f'{text!r} is not a time in {unit} above 0')
     return value
+
+
+def seconds(text: str) -> float:
+    return _time(text, 'seconds')
+
+
+def minutes(text: str) -> float:
+    return _time(text, 'minutes')
 
 
 def checkpoint(text: str) -> Path:
@@ -95,6 +104,7 @@ def add_source_options(parser: argparse.ArgumentParser) -> None:
 
 def add_schedule_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument('--epochs', type=positive, metavar='N')
+    parser.add_argument('--minutes', type=minutes, metavar='T', help='train for this long, with the schedule fitted')
     parser.add_argument('--batch-size', type=positive, metavar='N', help='images in a step, for each process')
     parser.add_argument('--seed', type=int, metavar='N')
     parser.add_argument('--weights', type=_weights, metavar='CHECKPOINT', help='fine-tune from these weights')

@@ -39,6 +39,16 @@ def fill_defaults(config: Config, written: Set[str]) -> None:
             f'{place_of(named[0])}. Leave out --data and data.root, or that data set.'
         )
     _fill_checkpoint_hook(config, is_written={'default_hooks', 'checkpoint'} <= written)
+    _fill_timed_loop(config)
+
+
+def _fill_timed_loop(config: Config) -> None:
+    if not (loop := config.get('train_cfg') or {}).get('minutes'):
+        return
+    if 'max_iters' in loop:
+        raise UserError(f'{config.filename} counts steps, and only epochs can be fitted to a time. Drop the minutes.')
+    if loop.pop('by_epoch', None) or loop.get('type') == 'EpochBasedTrainLoop':
+        loop['type'] = 'TimedTrainLoop'
 
 
 def _fill_scoring(config: Config, loop: str, written: Set[str], *, takes_data: bool) -> None:

@@ -18,6 +18,7 @@ from .walking import dicts_in
 FIXED_FOR_A_RUN = (
     'train_cfg.max_epochs',
     'train_cfg.max_iters',
+    'train_cfg.minutes',
     'train_dataloader.batch_size',
     'resolved_with',
     'fusion',

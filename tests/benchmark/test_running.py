@@ -176,3 +176,19 @@ def test_a_worker_that_dies_fails_one_job():
 def test_a_mistake_in_a_suite_is_named(in_process, mine_mm, scenes, tmp_path, capsys, text, words):
     assert mine_mm('benchmark', suite_file(tmp_path, text), '--data', scenes, '--out', tmp_path / 'out') == 1
     assert words in ''.join(capsys.readouterr())
+
+
+def test_minutes_go_to_the_rows_and_not_to_their_parts(mine_mm, scenes, tmp_path, monkeypatch):
+    asked = {}
+
+    def run(self, job, config, overrides, *, work_dir, resume):
+        asked[config] = overrides.get('train_cfg.minutes')
+        work_dir.mkdir(parents=True)
+        (work_dir / 'last.pth').touch()
+        if config != 'lienet_cpu':
+            raise UserError('Enough.')
+
+    monkeypatch.setattr(Worker, 'run', run)
+    mine_mm('benchmark', 'low-light-equal-time', '--data', scenes, '--out', tmp_path, '--rows', 'FCOS', '--minutes', 3)
+    assert asked == {'lienet_cpu': None, 'fcos_r18_cpu': 3}
+    assert 'had 3 minutes' in (tmp_path / 'low-light-equal-time/table.md').read_text('utf-8')

@@ -11,7 +11,7 @@ import cv2
 import numpy as np
 
 from mine_mm.data.images import read_image
-from mine_mm.data.label_writers import write_classes, write_yolo
+from mine_mm.data.labels.writers import write_classes, write_yolo
 from mine_mm.data.records import Box
 
 CLASSES = ('person',)

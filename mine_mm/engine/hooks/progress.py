@@ -24,7 +24,7 @@ class ProgressHook(Hook):
         self.first_step = self.last_step = runner.iter
 
     def after_train_iter(self, runner: Runner, batch_idx: int, data_batch: Any = None, outputs: Any = None) -> None:
-        bars.advance(self.training)
+        bars.update(self.training, advance=1, total=runner.max_iters)  # a timed loop learns its length as it goes
         by_epoch, step, now = isinstance(runner.train_loop, EpochBasedTrainLoop), runner.iter + 1, time.monotonic()
         due = now - self.last_line > SECONDS_BETWEEN_LINES or step == runner.max_iters
         if due or (by_epoch and self.end_of_epoch(runner.train_dataloader, batch_idx)):

@@ -8,11 +8,11 @@ import torch
 from mmdet.models import SingleStageDetector
 from mmdet.registry import LOOPS
 from mmengine.dataset import pseudo_collate
-from mmengine.runner import EpochBasedTrainLoop
 from torch import Tensor, nn
 
 from mine_mm.console import say
 from mine_mm.engine.runner.cuda_graphs import CudaGraph, can_record
+from mine_mm.engine.runner.timed_loop import TimedTrainLoop
 from mine_mm.models.data_preprocessors.camera_effects import BatchCameraEffects
 from mine_mm.models.dense_heads import YOLOv8Head
 from mine_mm.models.losses.ciou_loss import is_recordable
@@ -97,7 +97,7 @@ class _Recording(NamedTuple):
 
 
 @LOOPS.register_module()
-class CudaGraphTrainLoop(EpochBasedTrainLoop):
+class CudaGraphTrainLoop(TimedTrainLoop):
     """Where CUDA graphs are on, replays YOLOv8's forward and backward pass as one. Elsewhere it is mmengine's loop."""
 
     def run(self) -> nn.Module:
