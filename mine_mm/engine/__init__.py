@@ -7,5 +7,5 @@ from mine_mm.models import enhancers, wrappers
 from mine_mm.models.losses import ssim_loss, tonenet_losses, zero_reference_loss
 
 from . import hooks, optimizers
-from .schedulers import warm_up as schedulers
 from .runner import timed_loop
+from .schedulers import warm_up as schedulers
