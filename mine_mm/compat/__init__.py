@@ -15,7 +15,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
 
-from mine_mm.compat import find_loader, package_configs, package_paths, telemetry, upstream_warnings
+from mine_mm.compat import find_loader, lazy_seaborn, package_configs, package_paths, telemetry, upstream_warnings
 from mine_mm.compat.package_configs import config_root
 
 __all__ = ['apply', 'apply_mmagic', 'apply_mmdeploy', 'apply_mmdet', 'config_root']
@@ -70,6 +70,7 @@ def apply() -> None:
 def apply_mmdet() -> None:
     """Repair mmdet, and all that it stands on."""
     apply()
+    lazy_seaborn.repair()
     from mine_mm.compat import ssd_head
 
     ssd_head.repair()
