@@ -1,6 +1,7 @@
 import gc
 import json
 import os
+import uuid
 from pathlib import Path
 
 import pytest
@@ -25,6 +26,14 @@ def quick_trainings(request):
         if request.path.name not in DRAWING_CURVES:
             patch.setattr(CurvesHook, '_draw', lambda _, runner: Path(runner.work_dir, 'curves.png').write_text('png'))
         yield
+
+
+@pytest.fixture(scope='module', autouse=True)
+def detection_scope():
+    """A runner leaves its toolbox as the default scope, and the next file would build its parts from that one."""
+    from mmengine.registry import DefaultScope
+
+    DefaultScope.get_instance(f'test_{uuid.uuid4()}', scope_name='mmdet')
 
 
 @pytest.fixture(scope='session')
