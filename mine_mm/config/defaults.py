@@ -22,6 +22,11 @@ def fill_defaults(config: Config, written: Set[str]) -> None:
     root = (config.get('data') or {}).get('root')
     for loop in LOOPS:
         for dataset in datasets_in(config, loop):
+            if is_ours(dataset) and (places := sorted(dataset.keys() & PLACES & written)):
+                raise UserError(
+                    f'{config.filename} sets {", ".join(places)} for the {dataset.type} of {loop}_dataloader, which '
+                    "reads only what --data names. Add the data set's type, such as type='CocoDataset', or use --data."
+                )
             if not is_ours(dataset) and dataset.keys() & PLACES:
                 is_kept = not root or (place_of(dataset).exists() and written & PLACES)
                 if not is_kept and written & PLACES:

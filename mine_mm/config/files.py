@@ -35,7 +35,11 @@ def read_config(path: Path) -> Config:
         return Config.fromfile(path)
     except Exception as error:  # a config is a program, and can raise anything
         cause = error.__cause__ or error
-        raise UserError(f'{path} is not a config that loads: {type(cause).__name__}: {cause}. Mend it.') from error
+        if str(cause).startswith('Failed to import'):  # all that mmengine says of one of `custom_imports`
+            cause = cause.__context__ or cause
+        is_missing = isinstance(cause, ModuleNotFoundError)
+        fix = 'Install it, or put its folder on PYTHONPATH' if is_missing else 'Mend it'
+        raise UserError(f'{path} is not a config that loads: {type(cause).__name__}: {cause}. {fix}.') from error
 
 
 def _is_packaged(path: Path) -> bool:

@@ -126,3 +126,16 @@ train_dataloader = val_dataloader = dict(num_workers=0, persistent_workers=False
     )
     assert mine_mm('test', file, run / 'best.pth', '--data', faces, '--work-dir', tmp_path / 'test') == 0
     assert 'mIoU' in json.loads((tmp_path / 'test/metrics.json').read_bytes())['metrics']
+
+
+@pytest.mark.parametrize(
+    ('text', 'words'),
+    [
+        ("train_dataloader = dict(dataset=dict(ann_file='train.json'))", "such as type='CocoDataset'"),
+        ("custom_imports = dict(imports=['my_neck'])", "No module named 'my_neck'. Install it, or put its folder on"),
+        ("model = dict(neck=dict(type='FPN', in_channels=[64], out_channels=8, num_outs=1))", '_delete_=True'),
+    ],
+)
+def test_a_slip_in_a_child_config_is_told_with_its_fix(mine_mm, child, scenes, tiny, tmp_path, capsys, text, words):
+    assert mine_mm('train', child(OURS, text), '--data', scenes, '--work-dir', tmp_path / 'run', *tiny) == 1
+    assert words in capsys.readouterr().err

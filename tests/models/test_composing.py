@@ -95,6 +95,7 @@ def test_the_head_takes_an_fpn_of_five_levels(build_model, make_samples):
     [
         ('bbox_head.loss_cls.use_sigmoid', False, 'use_sigmoid=True'),
         ('bbox_head.strides', (8, 16), 'as many of each'),
+        ('bbox_head.in_channels', 64, r'maps of \[64, 128, 256\] channels'),
         ('backbone.out_indices', (3, 4, 5), '0 to 4'),
         ('backbone.out_indices', (1, 2, 3, 4), r'gets maps of \[32, 64, 128, 256\]'),
         ('backbone.frozen_stages', 5, '-1 to 4'),

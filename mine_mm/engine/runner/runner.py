@@ -105,4 +105,5 @@ def running(config: Config) -> Iterator[MineRunner]:
         if traceback.extract_tb(error.__traceback__)[-1].name != 'build_from_cfg':
             raise
         cause = str(error.args[0]).partition(' Please check')[0].rstrip('.')
-        raise UserError(f'{config.filename} names something that does not exist: {cause}. Mend the setting.') from error
+        fix = 'Mend the setting' + ', or add _delete_=True to drop those of the base' * ('keyword argument' in cause)
+        raise UserError(f'{config.filename} names something that does not exist: {cause}. {fix}.') from error

@@ -89,6 +89,7 @@ class YOLOv8Head(BaseDenseHead):
         channels = [channels] * len(strides) if isinstance(channels, int) else channels
         if len(channels) != len(strides):
             raise UserError(f'The head has the strides {strides} and the in_channels {channels}. Name as many of each.')
+        self.in_channels = list(channels)
         box_hidden, class_hidden = self.hidden_widths(channels[0])
         self.box_branches = nn.ModuleList(
             nn.Sequential(*self.box_layers(width, box_hidden), _output(box_hidden, 4 * NUM_BINS, bias=1.0))
@@ -115,6 +116,8 @@ class YOLOv8Head(BaseDenseHead):
 
     def forward(self, levels: Sequence[Tensor]) -> tuple[list[Tensor], list[Tensor]]:
         """Class logits (B, classes, H, W) and side logits (B, 64, H, W) for each level."""
+        if not torch.jit.is_tracing() and (given := [level.shape[1] for level in levels]) != self.in_channels:
+            raise UserError(f'The head gets maps of {given} channels, not {self.in_channels}. Set its in_channels.')
         return (
             [branch(level) for branch, level in zip(self.class_branches, levels, strict=True)],
             [branch(level) for branch, level in zip(self.box_branches, levels, strict=True)],
