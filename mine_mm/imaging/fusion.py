@@ -7,15 +7,16 @@ Mine Fires". A single window and a stream go through the same `RollingWindow`, a
 import bisect
 import dataclasses
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
 
 from mine_mm.errors import UserError
-from mine_mm.imaging.motion import motion_channels, relative_motion_channels, without_exposure
+from mine_mm.imaging.motion import Spread, grey, motion_channels, relative_motion_channels, without_exposure
 
 METHODS = ('sum', 'motion', 'relative_motion', 'frame_difference', 'background_subtraction', 'none')
 MAX_SPACING = 100  # frames; a stream holds this many for each member of a window
@@ -168,12 +169,13 @@ class Fusion:
             reduced = cv2.resize(frame, size, interpolation=cv2.INTER_AREA)
         signal = cv2.blur(reduced, (3, 3)) if self.noise_floor else reduced
         if self.method.endswith('motion'):
-            signal = without_exposure(signal)
+            reduced = grey(reduced)
+            signal = without_exposure(grey(signal) if self.noise_floor else reduced)
         return Member(frame, reduced, signal.astype(np.int16) if self.signed else signal)
 
 
 class Member(NamedTuple):
-    """A frame, the same at the size at which it is fused, and what is differenced of that."""
+    """A frame, the same as it is fused (smaller, and for motion grey), and what is differenced of that."""
 
     frame: np.ndarray
     reduced: np.ndarray
@@ -196,7 +198,7 @@ class RollingWindow:
     It keeps the arrays that it is given, so the caller must not write to them. `spread` maps work over strips.
     """
 
-    def __init__(self, fusion: Fusion, spread: Callable[..., Iterable[None]] = map) -> None:
+    def __init__(self, fusion: Fusion, spread: Spread = map) -> None:
         self.fusion = fusion
         self._spread = spread
         self.frames: deque[np.ndarray] = deque(maxlen=fusion.num_frames)
@@ -237,7 +239,7 @@ class RollingWindow:
             return self._difference(signals[middle], _median(signals))
         if method == 'none':
             return self.middle.copy()
-        channels = motion_channels if method == 'motion' else relative_motion_channels
+        channels = motion_channels if method == 'motion' else partial(relative_motion_channels, spread=self._spread)
         growth = self._floored(signals[middle] - signals[0])
         return channels(self._reduced[middle], growth, self._sums[-1], num_pairs=len(signals) * (len(signals) - 1) // 2)
 
