@@ -121,7 +121,8 @@ class OutputFolder:
         stem = self._free_stem(source.stem, '*.mp4', 'masks/*')
         times: Any = None
         with ExitStack() as stack:
-            add = stack.enter_context(writing_video(file := self.out / f'{stem}.mp4', Video(source).interval))
+            file = self.out / f'{stem}.mp4'
+            add = stack.enter_context(writing_video(file, Video(source).interval, quick=True))
             for result in results:
                 add(result.draw(), result.seconds or 0)
                 name = f'{result.frame:07d}.png'

@@ -32,7 +32,8 @@ def class_colour(colour_id: int) -> tuple[int, int, int]:
 def draw_boxes(bgr: np.ndarray, boxes: ArrayLike, texts: Sequence[str], colour_ids: Sequence[int]) -> np.ndarray:
     """A copy of `bgr` with N x 4 boxes (x1, y1, x2, y2 in pixels), each with a tag, clear of the others if possible."""
     height, width = bgr.shape[:2]
-    canvas = Image.fromarray(bgr)  # stays BGR: Pillow only fills in the colours that it is given
+    pixels = cv2.cvtColor(bgr, cv2.COLOR_BGR2BGRA)  # Pillow draws in this array, in the order of the colours given
+    (canvas := Image.frombuffer('RGBX', (width, height), pixels, 'raw', 'RGBX', 0, 1)).readonly = 0
     pen = ImageDraw.Draw(canvas)
     font = _font(max(11, max(height, width) // 45))
     corners = np.nan_to_num(np.asarray(boxes, float)).reshape(-1, 2, 2)
@@ -51,7 +52,7 @@ def draw_boxes(bgr: np.ndarray, boxes: ArrayLike, texts: Sequence[str], colour_i
             covered[y : y + tag_height, x : x + tag_width] = True
             pen.rectangle((x, y, x + tag_width - 1, y + tag_height - 1), fill=colour)
             pen.text((x + 2 - left, y + 2 - top), text, fill=(0, 0, 0), font=font)
-    return np.array(canvas)
+    return cv2.cvtColor(pixels, cv2.COLOR_BGRA2BGR)
 
 
 def draw_mask(bgr: np.ndarray, mask: np.ndarray, names: Sequence[str], lines: Sequence[np.ndarray]) -> np.ndarray:

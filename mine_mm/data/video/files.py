@@ -22,6 +22,9 @@ PACKETS_TIMED = 64
 MOST_DAMAGED = 0.1  # of the frames
 MOST_READ_ERRORS = 100
 SLACK_SECONDS = 0.25  # by which a whole file may fall short of the length that it states
+COMPACT = {'preset': 'veryfast'}
+QUICK = {'preset': 'ultrafast', 'crf': '25', 'x264-params': 'cabac=1:deblock=0,0'}
+BT_601 = 6  # OpenCV's matrix, by FFmpeg's number. Unless it is stated, a player takes a large picture's for BT.709
 
 
 class Frame(NamedTuple):
@@ -162,17 +165,25 @@ def until_failure[Item](items: Iterable[Item], failures: list[BadFile]) -> Itera
 
 
 @contextmanager
-def writing_video(path: Path, interval: float) -> Iterator[Callable[[np.ndarray, float], None]]:
-    """A function that adds a BGR picture, at its time in seconds, to an H.264 MP4. An odd side gains a pixel."""
+def writing_video(path: Path, interval: float, *, quick: bool = False) -> Iterator[Callable[[np.ndarray, float], None]]:
+    """A function that adds a BGR picture, at its time in seconds, to an H.264 MP4. An odd side gains a pixel.
+
+    `quick` takes under half the time for the same quality, and nearly twice the space.
+    """
     with av.open(f'file:{path}', 'w', 'mp4') as container:
         rate = Fraction(1 / interval).limit_denominator(1001)
-        stream = container.add_stream('h264', rate, options=dict(preset='veryfast'), time_base=TIME_BASE)
+        stream = container.add_stream('h264', rate, options=QUICK if quick else COMPACT, time_base=TIME_BASE)
+        encoder = stream.codec_context
+        encoder.thread_type = 'FRAME'  # which encodes while the caller makes the next picture
+        encoder.colorspace = BT_601
 
         def add(bgr: np.ndarray, seconds: float) -> None:
-            even = cv2.copyMakeBorder(bgr, 0, bgr.shape[0] % 2, 0, bgr.shape[1] % 2, cv2.BORDER_REPLICATE)
-            if not stream.codec_context.is_open:
-                stream.codec_context.height, stream.codec_context.width = even.shape[:2]
-            frame = av.VideoFrame.from_ndarray(even, format='bgr24')  # type: ignore[arg-type]
+            if any(odd := [side % 2 for side in bgr.shape[:2]]):
+                bgr = cv2.copyMakeBorder(bgr, 0, odd[0], 0, odd[1], cv2.BORDER_REPLICATE)
+            if not encoder.is_open:
+                encoder.height, encoder.width = bgr.shape[:2]
+            planes = cv2.cvtColor(bgr, cv2.COLOR_BGR2YUV_I420)  # in a fifth of FFmpeg's time
+            frame = av.VideoFrame.from_numpy_buffer(planes, format='yuv420p')  # type: ignore[arg-type]
             frame.pts, frame.time_base = round(seconds / TIME_BASE), TIME_BASE
             container.mux(stream.encode(frame))
 
