@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 import torch
+from mmengine import device as devices
 from mmengine.config import Config
 from mmengine.dataset import Compose, pseudo_collate
-from mmengine.device import get_device
 from mmengine.model import revert_sync_batchnorm
 from mmengine.registry import MODELS, DefaultScope
 
@@ -30,6 +30,22 @@ from mine_mm.runtime.named import enhancer_overrides
 from mine_mm.runtime.preprocessing import Preprocessing
 
 
+def torch_device(name: str | None) -> torch.device:
+    """The device of this name, or by default the accelerator that mmengine finds."""
+    name = str(name or devices.get_device()).lower()
+    kind, _, number = name.partition(':')
+    if name == 'cpu':
+        return torch.device(name)
+    is_there = getattr(devices, f'is_{kind}_available', bool)()
+    count = torch.get_device_module(kind).device_count() if is_there else 0
+    if (number or '0') not in map(str, range(count)):
+        names = dict.fromkeys(['cpu', devices.get_device(), *(f'{kind}:{each}' for each in range(count))])
+        raise UserError(
+            f'torch finds no device {name}. Name {" or ".join(names)}; `mine-mm doctor` checks the install.'
+        )
+    return torch.empty(0, device=name).device  # with its number
+
+
 class CheckpointModel(Model):
     """`network` is the torch module, and `config` what it was built from.
 
@@ -48,6 +64,7 @@ class CheckpointModel(Model):
         image_size: int | None = None,
         device: str | None = None,
     ) -> None:
+        self.device = torch_device(device)
         self.checkpoint = checkpoint = open_checkpoint(path)
         trained = trained_with(checkpoint)
         self.config = load_config(config, {}, trained=trained) if config else stored_config(checkpoint, path)
@@ -61,8 +78,10 @@ class CheckpointModel(Model):
         if self.scope != 'mmagic':
             resolve_components(self.config)
             set_num_classes(self.config, len(self.description.classes))
-        self.device = torch.device(device or get_device())
-        self.network = self._build(path).to(self.device, memory_format=torch.channels_last).eval()
+        layout = (
+            torch.channels_last if self.device.type in ('cpu', 'cuda') else torch.preserve_format
+        )  # Ascend has none
+        self.network = self._build(path).to(self.device, memory_format=layout).eval()
         steps = [] if self.scope == 'mmagic' else test_pipeline_of(self.config.to_dict())[1:]
         self.use_steps([step for step in steps if kind(step) not in ('LoadAnnotations', *TYPES.values())], image_size)
 

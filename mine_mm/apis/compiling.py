@@ -13,6 +13,7 @@ from torch.utils._pytree import tree_flatten, tree_map, tree_unflatten
 
 from mine_mm.engine.runner.cuda_graphs import CudaGraph, can_record
 from mine_mm.runtime.backends import Network, open_onnx
+from mine_mm.runtime.devices import has_bfloat16
 
 MOST_PIXELS = 2560 * 1440  # a graph keeps all of its maps
 MOST_CUDA_GRAPHS = 32
@@ -81,7 +82,7 @@ class Compiling:
         return run
 
     def _on_cpu(self, inputs: Tensor, nest: Any) -> Iterator[Runner]:
-        """The fastest runner, and then one in float32, for weights that magnify bfloat16's rounding."""
+        """A runner in bfloat16, where there is that, and one in float32, for weights that magnify its rounding."""
 
         def run(network: Network, batch: Tensor) -> Any:
             return tree_unflatten(list(map(torch.from_numpy, network(batch.contiguous().numpy()))), nest)
@@ -89,7 +90,7 @@ class Compiling:
         if self.runners and not self._any_shape:
             self._any_shape = self._trace(inputs, dynamic_axes=dict(input={2: 'height', 3: 'width'}))
         opener = self._any_shape or self._trace(inputs)
-        return (partial(run, opener(exact)) for exact in (False, True))
+        return (partial(run, opener(exact)) for exact in ((False, True) if has_bfloat16() else (True,)))
 
     def _trace(self, inputs: Tensor, **settings: Any) -> Callable[[bool], Network]:
         with warnings.catch_warnings():

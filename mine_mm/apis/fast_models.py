@@ -1,7 +1,6 @@
 """The fastest way to predict with a checkpoint. Its results differ slightly from a test's."""
 
 import copy
-import dataclasses
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
@@ -17,8 +16,6 @@ from mine_mm.runtime.model import Model
 from .checkpoint_model import CheckpointModel
 from .compiling import Compiling
 from .shapes import preprocessing_of
-
-COARSEST_STRIDE = 32
 
 
 class _Part(nn.Module):
@@ -37,15 +34,18 @@ class _YOLOv8(Model):
     """Pads only to a multiple of the stride, and decodes only the boxes that pass the cut."""
 
     def __init__(self, model: CheckpointModel) -> None:
-        self.description, self.preprocessing, self.device = model.description, preprocessing_of(model), model.device
+        self.description, self.device = model.description, model.device
+        self.preprocessing = preprocessing_of(model).with_least_padding()
         network, self.head = model.network, model.network.bbox_head
         self.layers = Compiling(_Part(network, lambda inputs: self.head.flatten(*network(inputs))))
 
+    @property
+    def shares_cores(self) -> bool:
+        return self.device.type == 'cpu'
+
     @torch.inference_mode()
     def detect(self, bgr: np.ndarray, score_thr: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        steps, cfg = self.preprocessing, self.head.test_cfg
-        canvas = [side + -side % COARSEST_STRIDE for side in steps.fitted(*bgr.shape[1::-1])]
-        batch, fitted = (dataclasses.replace(steps, canvas=canvas) if steps.canvas else steps)(bgr)
+        (batch, fitted), cfg = self.preprocessing(bgr), self.head.test_cfg
         logits, side_logits, priors = self.layers(torch.from_numpy(batch).to(self.device))
         found = self.head.find(logits[0], side_logits[0], priors, cfg, max(cfg.score_thr, 0.999 * score_thr))
         boxes, scores, labels = (column.cpu().numpy() for column in found)
@@ -60,7 +60,7 @@ def _segmentor(model: CheckpointModel) -> Model:
     def logits(batch: np.ndarray) -> list[np.ndarray]:
         return [layers(torch.from_numpy(batch).to(model.device)).cpu().numpy()]
 
-    return GraphModel(model.description, preprocessing_of(model), logits)
+    return GraphModel(model.description, preprocessing_of(model), logits, str(model.device))
 
 
 def is_yolov8(model: CheckpointModel) -> bool:

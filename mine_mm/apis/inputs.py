@@ -53,8 +53,10 @@ def expand(inputs: Iterable[Input], on_problem: OnProblem) -> Iterator[Path | np
             if not (files := listing.images + listing.files['video']):
                 on_problem(Problem(path, None, 'holds no images or videos. Name another folder.'))
             yield from files
-        else:
+        elif os.path.lexists(path):
             yield path
+        else:
+            on_problem(Problem(path, None, 'no such file or folder. Check the path.'))
 
 
 def pictures_of(

@@ -19,7 +19,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         'model', type=options.checkpoint, metavar='MODEL', help="a checkpoint, or a shipped model's name"
     )
-    parser.add_argument('--backend', choices=['onnxruntime', 'openvino', 'tensorrt'], default='onnxruntime')
+    parser.add_argument(
+        '--backend',
+        choices=['onnxruntime', 'openvino'],
+        default='onnxruntime',
+        help='onnxruntime serves CUDA and TensorRT too: see `predict --device`',
+    )
     parser.add_argument('--out', type=Path, required=True, metavar='DIR', help='a new folder')
     shapes = parser.add_mutually_exclusive_group()
     shapes.add_argument('--dynamic', action='store_true', help='let the graph take any size')

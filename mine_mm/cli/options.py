@@ -77,6 +77,12 @@ def _add_input_options(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_device_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        '--device', help='such as cpu, cuda:1 or npu; for an export or a shipped model also tensorrt or openvino:GPU'
+    )
+
+
 def add_model_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument('--config', metavar='CONFIG', help='for a checkpoint that carries none')
     _add_input_options(parser)

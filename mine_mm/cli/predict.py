@@ -21,7 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         '--fps', type=float, metavar='N', help='for fusing or tracking: the rate of images without times'
     )
-    parser.add_argument('--device', help="a checkpoint's, such as cpu or cuda:1")
+    options.add_device_option(parser)
     parser.add_argument('--exact', action='store_true', help='compute as a test does, which is slower')
     options.add_model_options(parser)
 
@@ -45,11 +45,14 @@ def run(args: argparse.Namespace) -> int:
     out, named = args.out.expanduser(), [path.expanduser() for path in args.inputs]
     check_apart(out, named)
     found: dict[Any, None] = dict.fromkeys(expand(named, tell))
+    if not found:
+        return 1
     keys = 'score_thr', 'image_size', 'fused', 'fps', 'track', 'config', 'enhancer', 'device', 'exact'
     settings = {key: getattr(args, key) for key in keys}
     inferencer = Inferencer(args.model, **settings)
     if args.save_labels and inferencer.description.task != 'detection':
         raise UserError(f'--save-labels writes boxes, and {args.model} is not a detector. Leave it out.')
+    print(f'{args.model} runs on {inferencer.device}.')
 
     with holding(out), counting('Predicting') as (_, tick), plain_warnings():
         folder = OutputFolder(out, args.save_labels)

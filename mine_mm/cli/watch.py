@@ -8,6 +8,8 @@ from typing import Any
 
 from mine_mm.errors import UserError
 
+from . import options
+
 SECONDS_BETWEEN_TABLES = 300  # where the output is a log, and no terminal
 
 
@@ -18,6 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         '--out', type=Path, metavar='DIR', help='for events, pictures and clips (default: work_dirs/watch)'
     )
+    options.add_device_option(parser)
     parser.add_argument('--serve', metavar='[HOST:]PORT', help='show a page there, with /health and /metrics')
     parser.add_argument('--webhook', metavar='URL', help='post each event there too')
     parser.add_argument('--mqtt', metavar='URL', help='publish each event there too, as mqtt://HOST/TOPIC')
@@ -33,9 +36,8 @@ def _open(args: argparse.Namespace) -> Any:
     from mine_mm.monitor.monitor import Monitor
     from mine_mm.monitor.settings import read_site, site_of_sources
 
-    flags = {
-        key: getattr(args, key) for key in ('webhook', 'mqtt', 'rate', 'score_thr', 'snapshot_megabytes', 'skip_still')
-    }
+    keys = 'webhook', 'mqtt', 'rate', 'score_thr', 'snapshot_megabytes', 'skip_still', 'device'
+    flags = {key: getattr(args, key) for key in keys}
     flags['out'] = args.out and args.out.expanduser().absolute()
     if (Path(args.model).suffix.lower() in ('.yaml', '.yml')) == bool(args.sources):
         raise UserError(
@@ -86,6 +88,8 @@ def _watch(monitor: Any) -> int:
     before = {
         number: signal.signal(number, lambda *_: monitor.stop.set()) for number in (signal.SIGINT, signal.SIGTERM)
     }
+    for name, shared in monitor.models.items():
+        console.print(f'{name} runs on {shared.model.device}.')
     console.print(f'The events go to {monitor.site.out}')
     try:
         with Live(console=console, auto_refresh=False) as live:

@@ -12,4 +12,5 @@ def as_torch_exports_it(*args: Any, **kwargs: Any) -> Any:
 def repair() -> None:
     """A rewriter for one back end outranks MMDeploy's general one."""
     name = 'torch.nn.functional.scaled_dot_product_attention'
-    FUNCTION_REWRITER.register_rewriter(name, backend='openvino')(as_torch_exports_it)
+    for backend in ('onnxruntime', 'openvino'):  # OpenVINO runs ONNX Runtime's graphs too
+        FUNCTION_REWRITER.register_rewriter(name, backend=backend)(as_torch_exports_it)

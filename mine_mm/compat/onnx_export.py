@@ -11,4 +11,6 @@ def repair() -> None:
 
     @FUNCTION_REWRITER.register_rewriter('torch.onnx.export')
     def export_by_tracing(*args: Any, **kwargs: Any) -> Any:
-        return FUNCTION_REWRITER.get_context().origin_func(*args, **(BY_TRACING | kwargs))
+        context = FUNCTION_REWRITER.get_context()
+        folds = context.cfg.get('onnx_config', {}).get('do_constant_folding', True)  # which MMDeploy does not pass on
+        return context.origin_func(*args, **(BY_TRACING | dict(do_constant_folding=folds) | kwargs))

@@ -9,16 +9,31 @@ import cv2
 MOST_THREADS = 8  # each holds two pictures
 
 
-def in_parallel[Item, Value](function: Callable[[Item], Value], items: Iterable[Item]) -> Iterator[Value]:
-    """As `map`. However it ends, the calls that were handed out are finished first."""
-    threads = min(max(cv2.getNumThreads(), 1), MOST_THREADS)
-    waiting: deque[Future[Value]] = deque()
-    with ThreadPoolExecutor(threads) as pool:
-        for item in items:
+def cores() -> int:
+    return max(cv2.getNumThreads(), 1)
+
+
+def in_parallel[Item, Value](
+    function: Callable[[Item], Value],
+    items: Iterable[Item],
+    threads: int | None = None,
+    on_start: Callable[[], None] | None = None,
+) -> Iterator[Value]:
+    """As `map`. However it ends, the calls that were handed out are finished first. Each thread calls `on_start`."""
+    threads = threads or min(cores(), MOST_THREADS)
+    source, waiting = iter(items), deque[Future[Value]]()
+    with ThreadPoolExecutor(threads, initializer=on_start) as pool:
+        while True:
+            try:
+                item = next(source)
+            except Exception as end:  # the values of earlier items come before a later one's failure
+                yield from (future.result() for future in waiting)
+                if isinstance(end, StopIteration):
+                    return
+                raise
             waiting.append(pool.submit(function, item))
             if len(waiting) >= 2 * threads:
                 yield waiting.popleft().result()
-        yield from (future.result() for future in waiting)
 
 
 def one_ahead[Item](items: Iterable[Item]) -> Iterator[Item]:

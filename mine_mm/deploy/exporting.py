@@ -50,23 +50,13 @@ def export(
     """
     require_backend(backend)
     task, fusion = model.description.task, model.description.fusion
-    if int8 and (task == 'enhancement' or backend == 'tensorrt'):
-        raise UserError('--int8 is for a detector or a segmentor, on onnxruntime or openvino. Leave it out.')
+    if int8 and task == 'enhancement':
+        raise UserError('--int8 is for a detector or a segmentor. Leave it out.')
     index = _read_data(int8, model.description) if int8 else None
-    if shape:
-        fix_shape(model, shape)
-    preprocessing = preprocessing_of(model, shape)
-    dynamic = dynamic or not has_one_shape(preprocessing)
-    about = dataclasses.replace(
-        model.description,
-        preprocessing=preprocessing,
-        backend=backend,
-        precision='fp32',
-        dynamic=dynamic,
-        allows_bfloat16=task == 'segmentation' or is_yolov8(model),  # others may place boxes in mid-graph
-    )
+    about = described(model, backend, dynamic=dynamic, shape=shape)
+    preprocessing, dynamic, deploy = about.preprocessing, about.dynamic, deploy_config(about)
+    assert preprocessing
     inputs = preprocessing(traced_picture())[0]
-    deploy = _deploy_config(about, inputs.shape)
     pictures = [
         *checked_pictures(fusion),
         *map(read_image, samples),
@@ -82,7 +72,8 @@ def export(
         about.write(folder)
         write_training_facts(model.checkpoint, folder)
         write_configs(model, deploy, folder)
-        exported = ExportedModel(folder, exact=True, network=convert(deploy, folder))
+        convert(backend, folder)
+        exported = ExportedModel(folder, exact=True)
         say(f'Checked: {check_export(model, exported, pictures)}.')
         if dynamic and preprocessing.canvas:  # or the graph would have met only the traced shape
             steps, side = copy.deepcopy(model.steps), max(preprocessing.canvas)
@@ -91,19 +82,33 @@ def export(
             check_export(model, exported, pictures[:2])
             model.use_steps(steps)
         if int8 and index:
-            _quantise_and_report(folder, about, deploy, index, int8)
+            _quantise_and_report(folder, about, index, int8)
         if backend != 'onnxruntime':
             (folder / ONNX_FILE).unlink()
     say(f'Wrote {out}')
 
 
-def _deploy_config(about: Description, shape: Sequence[int]) -> Config:
+def described(
+    model: CheckpointModel, backend: str, *, dynamic: bool, shape: tuple[int, int] | None = None
+) -> Description:
+    """Of the model's export. A `shape` is set on the model too."""
+    if shape:
+        fix_shape(model, shape)
+    preprocessing = preprocessing_of(model, shape)
+    return dataclasses.replace(
+        model.description,
+        preprocessing=preprocessing,
+        backend=backend,
+        precision='fp32',
+        dynamic=dynamic or not has_one_shape(preprocessing),
+        # Other detectors may place boxes in mid-graph.
+        allows_bfloat16=model.description.task == 'segmentation' or is_yolov8(model),
+    )
+
+
+def deploy_config(about: Description) -> Config:
     name = f'{about.task}_{about.backend}_{"dynamic" if about.dynamic else "static"}.py'
-    deploy = Config.fromfile(config_root() / 'deploy' / name)
-    if about.backend == 'tensorrt' and not about.dynamic:
-        limits = deploy.backend_config.model_inputs[0].input_shapes.input
-        limits.update({name: list(shape) for name in limits})
-    return deploy
+    return Config.fromfile(config_root() / 'deploy' / name)
 
 
 def _read_data(setting: Mapping[str, Any], about: Description) -> DataIndex:
@@ -113,9 +118,7 @@ def _read_data(setting: Mapping[str, Any], about: Description) -> DataIndex:
     return index
 
 
-def _quantise_and_report(
-    folder: Path, about: Description, deploy: Config, index: DataIndex, data: Mapping[str, Any]
-) -> None:
+def _quantise_and_report(folder: Path, about: Description, index: DataIndex, data: Mapping[str, Any]) -> None:
     def score() -> dict[str, float]:
         if not index.classes:
             return {}
@@ -127,7 +130,7 @@ def _quantise_and_report(
     for precision in track(('fp32', 'int8'), 'Calibrating and scoring'):
         if precision == 'int8':
             quantise(folder / ONNX_FILE, about, index)
-            convert(deploy, folder)
+            convert(str(about.backend), folder)
             dataclasses.replace(about, precision=precision).write(folder)
             ExportedModel(folder)(traced_picture())  # without labels, nothing else would open it
         scores.append(score())

@@ -22,7 +22,7 @@ from mine_mm.apis.checkpoint_model import CheckpointModel
 from mine_mm.config.step_settings import TYPES, prefilter_steps
 from mine_mm.console import without_logged_warnings
 from mine_mm.errors import UserError
-from mine_mm.runtime.backends import GRAPH_FILES, Network
+from mine_mm.runtime.backends import GRAPH_FILES
 
 from .checking import traced_picture
 
@@ -53,34 +53,18 @@ def write_onnx(model: CheckpointModel, deploy: Config, folder: Path, inputs: np.
         )
 
 
-def convert(deploy: Config, folder: Path) -> Network | None:
-    """Make the back end's graph from the ONNX one. For a back end that our runtime lacks, give MMDeploy's runner."""
-    backend = get_backend(deploy).value
+def convert(backend: str, folder: Path) -> None:
+    """Make the back end's graph from the ONNX one."""
     if backend == 'openvino':  # MMDeploy's own conversion needs tools that OpenVINO has dropped
         import openvino
 
         graph = openvino.convert_model(folder / ONNX_FILE)
         openvino.save_model(graph, folder / GRAPH_FILES[backend], compress_to_fp16=False)
-    if backend != 'tensorrt':
-        return None
-    from mmdeploy.apis.utils import to_backend
-    from mmdeploy.backend.tensorrt import TRTWrapper
-
-    (engine,) = to_backend(backend, [str(folder / ONNX_FILE)], str(folder), deploy, device='cuda:0')
-    wrapper = TRTWrapper(engine, names := deploy.onnx_config.output_names)
-
-    def run(batch: np.ndarray) -> list[np.ndarray]:
-        outputs = wrapper(dict(input=torch.from_numpy(batch).cuda()))
-        return [outputs[name].cpu().numpy() for name in names]
-
-    return run
 
 
 def require_backend(backend: str) -> None:
     if not find_spec(backend):
         raise UserError(f'The back end {backend} is not installed. Run `pip install {backend}`.')
-    if backend == 'tensorrt' and not torch.cuda.is_available():
-        raise UserError('TensorRT builds its engine on the GPU that will run it, and there is none. Export there.')
 
 
 def write_configs(model: CheckpointModel, deploy: Config, folder: Path) -> None:

@@ -23,8 +23,9 @@ def yolov8_head__predict_by_feat(
     def pick(values: Tensor) -> Tensor:
         return values.flatten(0, 1)[rows]  # whole rows, which the back ends gather far faster than elements
 
+    boxes = self.decode(pick(side_logits), priors[best])
     return multiclass_nms(
-        self.decode(pick(side_logits), priors[best]),
+        boxes.reshape(logits.shape[0], -1, 4),  # TensorRT needs the rank of what crosses NMS, and decoding hides it
         pick(logits).sigmoid(),
         max_output_boxes_per_class=cfg.max_per_img,
         iou_threshold=cfg.nms.iou_threshold,

@@ -31,8 +31,8 @@ class Monitor:
     def __init__(self, site: Site, *, is_served: bool = False) -> None:
         names = dict.fromkeys(name for camera in site.cameras for name in camera.models)
         configs = {name: config for camera in site.cameras for name, config in camera.configs.items()}
-        models = {name: SharedModel(name, open_model(name, config=configs.get(name))) for name in names}
-        self.site, self.is_served = site, is_served
+        models = {n: SharedModel(n, open_model(n, config=configs.get(n), device=site.device)) for n in names}
+        self.site, self.models, self.is_served = site, models, is_served
         self.log = EventLog(site.out, site.snapshot_megabytes)
         logins: dict[object, Login] = defaultdict(Login)
         self.watchers = [

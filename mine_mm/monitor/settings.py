@@ -67,6 +67,7 @@ class Site:
     mqtt: Address | None = None
     bots: Sequence[BotSettings] = ()
     snapshot_megabytes: float = 1000
+    device: str | None = None
     file: Path | None = None  # that it was read from
 
 

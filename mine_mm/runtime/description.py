@@ -42,9 +42,12 @@ class Description:
         bgr = classical_enhancer(self.classical)(bgr) if self.classical else bgr
         return equalise(bgr, **self.clahe) if self.clahe else bgr
 
+    def to_document(self) -> dict[str, Any]:
+        return dict(format_version=FORMAT_VERSION, **dataclasses.asdict(self))
+
     def write(self, folder: Path) -> None:
-        document = dict(format_version=FORMAT_VERSION, **dataclasses.asdict(self))
-        (folder / DESCRIPTION_FILE).write_text(json.dumps(document, indent=2, ensure_ascii=False), encoding='utf-8')
+        text = json.dumps(self.to_document(), indent=2, ensure_ascii=False)
+        (folder / DESCRIPTION_FILE).write_text(text, encoding='utf-8')
 
     @classmethod
     def read(cls, folder: Path) -> Description:
@@ -60,14 +63,14 @@ class Description:
                 raise UserError(
                     f'{folder} has format version {version}, and this release reads {FORMAT_VERSION}. Upgrade mine_mm.'
                 )
-            return cls._from_document(document)
+            return cls.from_document(document)
         except UnicodeDecodeError:
             raise UserError(f'{file} is not UTF-8 text. Save it as that, or export the model again.') from None
         except (ValueError, RecursionError) as error:
             raise UserError(f'{file} is damaged: {error}. Mend that, or export the model again.') from None
 
     @classmethod
-    def _from_document(cls, document: Any) -> Description:
+    def from_document(cls, document: Any) -> Description:
         check_description(document)
         try:
             fusion = Fusion.from_setting(document['fusion']) if document['fusion'] else None

@@ -7,8 +7,9 @@ import numpy as np
 
 from mine_mm.errors import UserError
 
-from .backends import Network, open_network
+from .backends import GRAPH_FILES, Network, open_file
 from .description import DESCRIPTION_FILE, Description
+from .devices import graph_device
 from .graph_model import GraphModel
 
 
@@ -17,23 +18,30 @@ class ExportedModel(GraphModel):
 
     Args:
         image_size: Another longer side for a dynamic graph's input.
+        device: `cpu`, the default; `cuda:N` or `tensorrt:N` for an ONNX graph; or OpenVINO's, as `openvino:GPU`.
         exact: Whether OpenVINO stays in float32 on a processor that has bfloat16.
         network: Stands in for the folder's graph.
     """
 
     def __init__(
-        self, folder: str | Path, *, image_size: int | None = None, exact: bool = False, network: Network | None = None
+        self,
+        folder: str | Path,
+        *,
+        image_size: int | None = None,
+        device: str | None = None,
+        exact: bool = False,
+        network: Network | None = None,
     ) -> None:
         about = Description.read(Path(folder))
         preprocessing = about.preprocessing
-        assert preprocessing
+        assert preprocessing and about.backend
         if image_size and image_size != max(preprocessing.size or [0]):
             if not (about.dynamic and preprocessing.size):
                 raise UserError(f'The input size of {folder} cannot be set. For a detector, export with --dynamic.')
             preprocessing = preprocessing.at_size(image_size)
-        exact = exact or not about.allows_bfloat16
-        network = network or open_network(Path(folder), about.backend, exact=exact)
-        super().__init__(about, preprocessing, partial(_run_as_described, network, about, Path(folder)))
+        where, exact = graph_device(device), exact or not about.allows_bfloat16
+        network = network or open_file(Path(folder, GRAPH_FILES[about.backend]), about.backend, where, exact=exact)
+        super().__init__(about, preprocessing, partial(_run_as_described, network, about, Path(folder)), str(where))
 
 
 def _run_as_described(network: Network, about: Description, folder: Path, batch: np.ndarray) -> list[np.ndarray]:

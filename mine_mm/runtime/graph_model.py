@@ -18,6 +18,11 @@ class GraphModel(Model):
     description: Description
     preprocessing: Preprocessing
     network: Network
+    device: str = 'cpu'
+
+    @property
+    def shares_cores(self) -> bool:
+        return self.description.task == 'detection' and self.device in ('cpu', 'openvino:CPU')
 
     def detect(self, bgr: np.ndarray, score_thr: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         batch, fitted = self.preprocessing(bgr)

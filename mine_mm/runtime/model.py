@@ -1,5 +1,7 @@
 """What an exported model and a checkpoint have in common."""
 
+from typing import Any
+
 import cv2
 import numpy as np
 
@@ -13,6 +15,12 @@ class Model:
     """Call it on one BGR uint8 picture. If `description.fusion` is set, that must be a fused one."""
 
     description: Description
+    device: Any = 'cpu'  # as text, where it runs
+
+    @property
+    def shares_cores(self) -> bool:
+        """Whether to run a picture on each core. Maps at a picture's full size take too much memory for that."""
+        return False
 
     def detect(self, bgr: np.ndarray, score_thr: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Boxes in the picture's pixels, scores and labels. Those under `score_thr` may be left out."""

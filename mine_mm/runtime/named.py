@@ -24,9 +24,13 @@ def is_classical(model: str | os.PathLike) -> bool:
     return _is_bare_name(model, tuple(CLASSICAL))
 
 
+def is_shipped(model: str | os.PathLike) -> bool:
+    return _is_bare_name(model, SHIPPED)
+
+
 def model_path(model: str | os.PathLike) -> Path:
     """The checkpoint of a shipped model's name, or else the user's path."""
-    return SHIPPED_FOLDER / f'{model}.pth' if _is_bare_name(model, SHIPPED) else Path(model).expanduser()
+    return SHIPPED_FOLDER / f'{model}.pth' if is_shipped(model) else Path(model).expanduser()
 
 
 def weights_setting(model: str | os.PathLike) -> str:

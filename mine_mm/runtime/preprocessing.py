@@ -6,6 +6,8 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
+COARSEST_STRIDE = 32
+
 
 @dataclasses.dataclass(frozen=True)
 class Preprocessing:
@@ -45,17 +47,29 @@ class Preprocessing:
         size, canvas = (each and [round(value * factor) for value in each] for each in (self.size, self.canvas))
         return dataclasses.replace(self, size=size, canvas=canvas)
 
+    def with_least_padding(self) -> Preprocessing:
+        """The same for a YOLOv8 that takes any size."""
+        return _LeastPadding(**vars(self))
+
+    def padded(self, fitted: tuple[int, int]) -> Sequence[int] | None:
+        return self.canvas
+
     def __call__(self, bgr: np.ndarray) -> tuple[np.ndarray, tuple[int, int]]:
         """The input, float32 (1, 3, H, W), and the size of the picture in it."""
         width, height = fitted = self.fitted(bgr.shape[1], bgr.shape[0])
         picture = cv2.resize(bgr, fitted)
-        if self.canvas:
-            below, right = self.canvas[1] - height, self.canvas[0] - width
+        if canvas := self.padded(fitted):
+            below, right = canvas[1] - height, canvas[0] - width
             picture = cv2.copyMakeBorder(picture, 0, below, 0, right, cv2.BORDER_CONSTANT, value=self.pad_colour)
-            width, height = self.canvas
+            width, height = canvas
         batch = np.empty((1, 3, height + -height % self.divisor, width + -width % self.divisor), np.float32)
         batch[..., height:, :] = batch[..., width:] = self.pad_value
         channels = cv2.split(picture)[:: -1 if self.rgb else 1]
         for plane, channel, mean, std in zip(batch[0, :, :height, :width], channels, self.mean, self.std, strict=True):
             np.divide(np.subtract(channel, np.float32(mean), out=plane, dtype=np.float32), np.float32(std), out=plane)
         return batch, fitted
+
+
+class _LeastPadding(Preprocessing):
+    def padded(self, fitted: tuple[int, int]) -> Sequence[int] | None:
+        return self.canvas and [side + -side % COARSEST_STRIDE for side in fitted]

@@ -11,6 +11,7 @@ from mine_mm.apis import Inferencer, compiling
 from mine_mm.apis.compiling import Compiling, SlowPathWarning
 from mine_mm.checkpoints.format import open_checkpoint
 from mine_mm.runtime.backends import open_onnx
+from mine_mm.runtime.devices import has_bfloat16
 from mine_mm.runtime.named import model_path
 
 pytestmark = pytest.mark.filterwarnings('error::mine_mm.apis.compiling.SlowPathWarning')
@@ -42,7 +43,7 @@ def test_any_number_of_shapes_costs_two_compiles_and_each_is_checked(kind, monke
     with warnings.catch_warnings(action='ignore', category=SlowPathWarning):
         for width in [*range(2, 9)] * 2:
             torch.testing.assert_close(layers(x := torch.rand(1, 3, 2, width)), layers.module(x), atol=0.02, rtol=0)
-    assert compiles == [False, False] + [True] * (kind is Padded)
+    assert compiles == ([False, False] + [True] * (kind is Padded) if has_bfloat16() else [True, True])
     assert sum(runner is layers.module for runner in layers.runners.values()) == (5 if kind is Padded else 0)
 
 
@@ -65,10 +66,10 @@ def test_what_traces_wrongly_or_not_at_all_stays_on_torch_and_says_so(kind, capf
     assert capfd.readouterr() == ('', '')
 
 
-@pytest.mark.parametrize('size', [384, 1280])
-def test_compiled_boxes_are_a_tests_wherever_a_picture_comes_in_a_run(photo, size):
+@pytest.mark.parametrize(('model', 'size'), [(model_path('workers'), 384), ('workers', 1280)])
+def test_compiled_boxes_are_a_tests_wherever_a_picture_comes_in_a_run(photo, model, size):
     square = photo[:200, :200]
-    first, *_, last = Inferencer('workers', image_size=size, score_thr=0.003)([square, photo, *[square] * 4])
+    first, *_, last = Inferencer(model, image_size=size, score_thr=0.003)([square, photo, *[square] * 4])
     assert first.boxes.tolist() == last.boxes.tolist()
     (exact,) = Inferencer('workers', image_size=size, score_thr=0.003, exact=True)(square)
     overlaps = box_iou(*(torch.from_numpy(boxes) for boxes in (exact.boxes[:3], last.boxes))).amax(1)
@@ -93,7 +94,7 @@ def test_compiled_masks_are_a_tests(checkpoints, photo):
 
 
 def test_threads_may_share_an_inferencer(photo):
-    inferencer = Inferencer('workers', score_thr=0.05)
+    inferencer = Inferencer(model_path('workers'), score_thr=0.05)
     with ThreadPoolExecutor(3) as pool:
         results = [result for (result,) in pool.map(inferencer, [photo] * 18)]
     np.testing.assert_allclose([result.scores[0] for result in results], results[0].scores[0], atol=0.03)

@@ -307,7 +307,7 @@ def test_every_deploy_config_loads():
     from mmdeploy.utils import get_backend, is_dynamic_shape, load_config
 
     files = sorted(config_root().glob('deploy/*.py'))
-    assert len(files) == 18
+    assert len(files) == 12
     for file in files:
         (config,), (_, backend, kind) = load_config(str(file)), file.stem.split('_')
         assert (get_backend(config).value, is_dynamic_shape(config)) == (backend, kind == 'dynamic')

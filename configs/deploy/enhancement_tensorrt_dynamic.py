@@ -1,3 +1,0 @@
-_base_ = './enhancement_tensorrt_static.py'
-
-onnx_config = dict(dynamic_axes=dict(input={2: 'height', 3: 'width'}, output={2: 'height', 3: 'width'}))

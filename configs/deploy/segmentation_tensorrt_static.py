@@ -1,1 +1,0 @@
-_base_ = ['./_base_/segmentation.py', './_base_/tensorrt.py']
