@@ -4,6 +4,9 @@ Between key frames an encoder repeats a still scene, and refines a frozen one, s
 codes each key frame afresh: a sensor's noise then changes every block that has any texture, while a frozen picture's
 blocks come back to the very same bytes. H.264 and its heirs predict a block from its neighbours, which spreads the
 least noise everywhere. JPEG and MPEG-4 do not, so many of a live picture's blocks come back too, and nearly all must.
+
+An encoder that keeps changing its quality repeats few bytes. But noise moves all blocks about as far, while some of a
+frozen picture's come back far closer than the rest do.
 """
 
 from collections import deque
@@ -14,11 +17,13 @@ import numpy as np
 from .settings import Camera
 
 BLOCK = 16  # pixels, as the codecs' own
-MOST_BLOCKS = 48  # along a side
+MOST_BLOCKS = 32  # along a side
 REGIONS = 4  # along a side; a clock or a caption sways only a few
 LEAST_TEXTURE = 8  # grey levels
 KEY_FRAMES_REMEMBERED = 64
-NO_KEY_FRAME_SECONDS = 20.0
+LONGEST_KEY_INTERVAL = 60.0  # seconds
+NO_KEY_FRAME_SECONDS = 20.0  # beyond the stream's interval; then the other frames must do
+NEAR = 0.03  # of the median block's squared distance from the last key frame
 FRESH, STALE, SURELY_STALE = 0.02, 0.05, 0.5  # shares of the textured blocks that were seen before
 PREDICTING_CODECS = ('h264', 'hevc', 'vp8', 'vp9', 'av1')
 ALL_STALE = 0.97  # what it takes in any other codec
@@ -28,7 +33,7 @@ DOUBT_SECONDS = 12.0  # an encoder that keeps changing its quality repeats itsel
 RECOVERY_SECONDS = 1.0
 MOVED = 12  # grey levels of a thumbnail
 CLOCK_ROWS = 0.25  # of the frame's height: change within so many rows may be a clock's
-_WEIGHTS = np.random.default_rng(0).integers(1, 1 << 50, BLOCK * BLOCK)
+_SIGNS = np.random.default_rng(0).choice(np.array([-1, 1], 'f4'), (16, BLOCK * BLOCK))  # these keep distances, roughly
 
 
 def _blocks(grey: np.ndarray) -> np.ndarray:
@@ -50,7 +55,7 @@ class FreezeCheck:
         self.camera, self.codec = camera, codec
         self.is_frozen = False
         self._marks: deque[np.ndarray] = deque(maxlen=KEY_FRAMES_REMEMBERED)
-        self._unchanged = self._without_key = 0.0
+        self._unchanged = self._without_key = self._key_interval = 0.0
         self._stale_share = 0.0  # the latest, since the picture was last known to be live
         self._wavered_for = 0.0  # meanwhile, the longest that fresh blocks came and were only another quality
         self._fresh_for: float | None = None
@@ -60,12 +65,14 @@ class FreezeCheck:
     def update(self, image: np.ndarray, small: np.ndarray, step: float, *, is_key: bool, is_flat: bool) -> None:
         """Take in a frame and its thumbnail, `step` seconds after the last."""
         self._unchanged += step
+        if is_key and self._without_key <= LONGEST_KEY_INTERVAL:
+            self._key_interval = max(self._key_interval, self._without_key)
         self._without_key = 0 if is_key else self._without_key + step
         self._fresh_for = None if self._fresh_for is None else self._fresh_for + step
         if self._before is not None:
             self._moved_rows |= (cv2.absdiff(self._before, small) > MOVED).any(1)
         self._before = small
-        if is_key or self._without_key > NO_KEY_FRAME_SECONDS:
+        if is_key or self._without_key > self._key_interval + NO_KEY_FRAME_SECONDS:
             share, plain = self._repeated_shares(image)
             if share is None or not is_key:
                 share = float(not is_flat and plain >= (PLAIN_STALE if is_key else PLAIN_STALE_BETWEEN_KEYS))
@@ -91,11 +98,15 @@ class FreezeCheck:
     def _repeated_shares(self, image: np.ndarray) -> tuple[float | None, float]:
         """Of the textured blocks in the median region, if most regions have some; and of all that are not flat."""
         blocks = _blocks(self.camera.without_ignored(cv2.cvtColor(image, cv2.COLOR_BGR2GRAY)))
-        marks, ranges = blocks @ _WEIGHTS, np.ptp(blocks, axis=2)
-        is_repeated = (np.reshape(self._marks, (len(self._marks), *marks.shape)) == marks).any(0)
+        marks, ranges = np.einsum('rcp,mp->mrc', blocks.astype('f4'), _SIGNS, order='C'), np.ptp(blocks, axis=2)
+        gaps = np.reshape(self._marks, (len(self._marks), *marks.shape)) - marks
+        distances = np.einsum('kmrc,kmrc->krc', gaps, gaps)  # (key frames, rows, columns)
         self._marks.append(marks)
-        counts, repeats = (_in_regions((ranges >= LEAST_TEXTURE) & mask) for mask in (True, is_repeated))
-        plain = float((is_repeated & (ranges > 0)).sum() / max((ranges > 0).sum(), 1))
+        nearest, is_textured = distances.min(0, initial=np.inf), ranges >= LEAST_TEXTURE
+        may_differ = self.codec in PREDICTING_CODECS and len(distances) and is_textured.any()
+        is_repeated = nearest <= (NEAR * np.median(distances[-1, is_textured]) if may_differ else 0)
+        counts, repeats = (_in_regions(is_textured & mask) for mask in (True, is_repeated))
+        plain = float(((nearest == 0) & (ranges > 0)).sum() / max((ranges > 0).sum(), 1))
         if 2 * (is_counted := counts > 1).sum() < len(counts):
             return None, plain
         return float(np.median(repeats[is_counted] / counts[is_counted])), plain

@@ -62,6 +62,22 @@ def test_a_change_of_quality_does_not_end_a_freeze(faults):
     assert [event[:2] for event in events] == [('camera_frozen', 'start')]
 
 
+HELD_X265 = {'codec': 'libx265', 'preset': 'ultrafast', 'x265-params': 'log-level=none:pools=none'}
+HELD_X265 |= dict.fromkeys(['b', 'maxrate', 'bufsize'], '60k')
+
+
+@pytest.mark.parametrize(('is_frozen', 'events'), [(True, [('camera_frozen', 'start')]), (False, [])])
+def test_x265_at_a_constant_bit_rate(faults, is_frozen, events):
+    told = faults(20, lambda number: noisy(SCENE, min(number, 10) if is_frozen else number), **HELD_X265)
+    assert [event[:2] for event in told] == events
+
+
+def test_key_frames_that_are_far_apart_are_waited_for(faults, monkeypatch):
+    monkeypatch.setattr('mine_mm.monitor.freezing.NO_KEY_FRAME_SECONDS', 2)
+    told = faults(18, lambda number: noisy(SCENE, min(number, 30)), g='40', qp='20', bf='0')
+    assert told == [('camera_frozen', 'start', 16)]
+
+
 def test_a_scene_without_noise_in_which_something_moves_is_live(faults):
     assert faults(12, lambda n: cv2.rectangle(noisy(SCENE, 0), (3 * n, 90), (3 * n + 20, 160), (0, 0, 0), -1)) == []
 
