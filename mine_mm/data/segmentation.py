@@ -80,13 +80,15 @@ def index_masks(
             'Keep masks in a folder called masks, labels or annotations, or tag them, as in 0001_mask.png.'
         )
     facts: dict[Path, MaskFacts] = {}
+    skipped: list[str] = []
     for each in progress(list(labels.by_image.values()), 'Reading masks'):
         if each.file.suffix.lower() == '.json':
-            read_shapes(each)
+            read_shapes(each, skipped)
         else:
             with each.reading():
                 facts[each.file] = inspect_mask(each.file)
                 each.stated_size = facts[each.file].size
+    report.note(skipped, 'Points and lines have no area, so they are not drawn')
     shown = hold_against_shapes(listing, labels, facts, progress)
     if facts and not shown and (beside := outlines_beside(listing, progress)):
         if (agreed := hold_against_outlines(listing, labels, facts, beside[1], progress)) is None:

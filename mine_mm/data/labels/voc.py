@@ -26,7 +26,9 @@ from mine_mm.data.text import MAX_LABEL_BYTES, NOT_UTF8, read_bytes
 
 _INVALID_ENCODING = etree.ErrorTypes.ERR_INVALID_ENCODING
 _BLANKS = b' \t\r\n\xef\xbb\xbf'  # with the byte-order mark
-_PARSER = etree.XMLParser(resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True)
+_OPTIONS: dict[str, Any] = dict(resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True)
+_AS_DECLARED, _AS_UTF8 = etree.XMLParser(**_OPTIONS), etree.XMLParser(encoding='utf-8', **_OPTIONS)
+_DECLARES_CHINESE = re.compile(rb'<\?xml[^>]*encoding\s*=\s*.(gb|cp936|big5)', re.IGNORECASE)
 
 
 def is_voc_file(file: Path) -> bool:
@@ -68,9 +70,17 @@ def _read_file(file: Path, outlines: bool) -> ImageLabels:
     return labels
 
 
+def _is_utf8(text: bytes) -> bool:
+    """Whatever it declares, as after an editor's "save as". GBK passes for UTF-8 by chance only in two-byte letters."""
+    try:
+        return not text.isascii() and max(text.decode()) > ('\u07ff' if _DECLARES_CHINESE.match(text) else '\x7f')
+    except UnicodeDecodeError:
+        return False
+
+
 def _parse(file: Path, text: bytes) -> Any:
     try:
-        return etree.fromstring(text, _PARSER)
+        return etree.fromstring(text, _AS_UTF8 if _is_utf8(text) else _AS_DECLARED)
     except etree.XMLSyntaxError as error:
         message = f'is not valid XML ({error.msg}). Correct it, or save it as UTF-8.'
         raise BadFile(file, error.lineno, NOT_UTF8 if error.code == _INVALID_ENCODING else message) from None

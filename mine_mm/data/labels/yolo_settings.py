@@ -1,5 +1,6 @@
 """A YOLO data set's `data.yaml` and `classes.txt`."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -10,7 +11,7 @@ from mine_mm.data.labels.yolo_paths import locate_splits
 from mine_mm.data.listing import Listing
 from mine_mm.data.naming import SPLITS, fold, split_named
 from mine_mm.data.records import BadFile
-from mine_mm.data.text import MAX_SETTINGS_BYTES, read_lines, read_text
+from mine_mm.data.text import MAX_SETTINGS_BYTES, read_json, read_lines, read_text
 from mine_mm.errors import UserError
 
 _USUAL_NAMES = ('data', 'dataset')
@@ -56,7 +57,18 @@ def read_class_list(file: Path) -> dict[int, str]:
     names = {number: name for number, name in enumerate(lines) if name}
     if '' in lines[: len(names)]:
         raise BadFile(file, lines.index('') + 1, 'an empty line leaves the later class ids in doubt. Remove it.')
-    return names
+    return _label_studio_ids(file.with_name('notes.json'), list(names.values())) or names
+
+
+def _label_studio_ids(notes: Path, names: list[str]) -> dict[int, str]:
+    """A label with a `category` has that id, whatever its line in the list. A list that was edited since counts."""
+    with suppress(BadFile, LookupError, TypeError, ValueError, OverflowError):
+        stated = [
+            (int(each['id']), str(each['name']).strip()) for each in read_json(notes, MAX_SETTINGS_BYTES)['categories']
+        ]
+        if [name for _, name in stated] == names:
+            return dict(sorted(stated))
+    return {}
 
 
 def _find(listing: Listing) -> dict[Path, dict[str, Any]]:

@@ -24,13 +24,18 @@ class Shape(NamedTuple):
     pixels: str | None
 
 
-def read_shapes(labels: ImageLabels) -> list[Shape]:
-    """The shapes with an area. What is wrong with them goes to `labels`, and so does a box for each."""
+def read_shapes(labels: ImageLabels, skipped: list[str] | None = None) -> list[Shape]:
+    """The shapes with an area. What is wrong with them goes to `labels`, and so does a box for each.
+
+    The others are named in `skipped`.
+    """
     shapes = []
 
     def take(place: str, label: str, shape: dict[str, Any]) -> None:
         kind = shape.get('shape_type') or 'polygon'
         if kind in WITHOUT_AREA:
+            if skipped is not None:
+                skipped.append(f'"{label}" in {labels.file}')
             return
         points = coordinates_of(shape.get('points'))
         if len(points) < (6 if kind == 'polygon' else 4) or max(map(abs, points)) > 1e6:
@@ -59,7 +64,7 @@ def draw_shapes(file: Path, size: tuple[int, int], labels: dict[str, int]) -> np
     for shape in read_shapes(ImageLabels(file)):
         label, (x1, y1, x2, y2) = labels.get(shape.label, IGNORED), shape.points[:4]
         if shape.kind == 'mask':
-            canvas.paste(label, (int(x1), int(y1)), _stencil(shape))
+            canvas.paste(label, (round(x1), round(y1)), _stencil(shape))
         elif shape.kind == 'circle':
             radius = math.dist((x1, y1), (x2, y2))
             pen.ellipse((x1 - radius, y1 - radius, x1 + radius, y1 + radius), label)

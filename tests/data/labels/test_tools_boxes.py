@@ -206,6 +206,30 @@ def test_other_languages_are_not_taken_for_gbk(folder, name):
     assert only_boxes(folder)[0].label == name
 
 
+@pytest.mark.parametrize(
+    ('name', 'declared', 'saved'),
+    [
+        *((name, 'GBK', saved) for name in ('安全帽', '工人', '煤', '石头') for saved in ('utf-8', 'utf-8-sig', 'gbk')),
+        ('人员', 'gb2312', 'utf-8'),
+        ('人员', 'UTF-16', 'utf-8'),
+        *(('Größe', 'ISO-8859-1', saved) for saved in ('utf-8', 'latin-1')),
+    ],
+)
+def test_xml_that_was_saved_again_as_utf8_under_its_old_declaration(folder, name, declared, saved):
+    folder.image('a.jpg')
+    text = f'<?xml version="1.0" encoding="{declared}"?>\n' + folder.voc([(name, *PERSON[1:])])
+    folder.write('a.xml', text.encode(saved))
+    assert only_boxes(folder)[0].label == name
+
+
+@pytest.mark.parametrize(('listed', 'name'), [('person\nhelmet\n', 'helmet'), ('miner\nhat\n', 'miner')])
+def test_label_studios_own_ids_count_unless_the_list_was_edited(folder, listed, name):
+    folder.yolo('a')
+    folder.write('classes.txt', listed)
+    folder.write('notes.json', dict(categories=[dict(id=5, name='person'), dict(id=0, name='helmet')]))
+    assert only_boxes(folder)[0].label == name
+
+
 def test_labelmes_xml_as_cvat_and_the_website_save_it(folder):
     folder.image('a.jpg')
     points = ''.join(f'<pt><x>{x}</x><y>{y}</y></pt>' for x, y in [(30, 20), (70, 20), (70, 30), (30, 30)])

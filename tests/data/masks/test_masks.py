@@ -183,7 +183,7 @@ def test_labelme_shapes_of_every_kind(folder):
         dict(
             label='rock',
             shape_type='mask',
-            points=[[90, 0], [92, 2]],
+            points=[[89.6, 0], [91.6, 2]],
             mask=base64.b64encode(stencil.getvalue()).decode(),
         ),
         dict(label='crack', shape_type='line', points=[[0, 0], [99, 49]]),
@@ -195,6 +195,7 @@ def test_labelme_shapes_of_every_kind(folder):
     assert (index.classes, index.problems) == (('background', 'coal', 'rock'), [])
     assert ((mask == 1).sum(), (mask == 255).sum(), (mask[:3, 90:93] == 2).tolist()) == (1050, 50, np.eye(3).tolist())
     assert (mask[:, :89] == 2).sum() == pytest.approx(np.pi * 10.5**2, rel=0.03)
+    assert any('not drawn: "crack"' in note for note in index.notes)
 
 
 def test_an_image_without_a_mask_is_never_taken_for_background(folder):
