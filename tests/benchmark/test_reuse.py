@@ -1,16 +1,22 @@
 """A result is reused only while all that decided it is the same."""
 
+import http.server
 import importlib
+import shutil
+import threading
 from pathlib import Path
 
 import pytest
+import torch
 
 from mine_mm.benchmark import code
 from mine_mm.benchmark.cases import read_data
+from mine_mm.benchmark.digests import digest_named_files
 from mine_mm.benchmark.methods import Method, Stage
 from mine_mm.benchmark.suite import Row, Suite
 from mine_mm.benchmark.training import Trainer
 from mine_mm.config.data_source import DataSource
+from mine_mm.errors import UserError
 
 FILES = {
     'own_block.py': 'import json, own_helper\ndef later():\n    from own_package.deep import thing\n',
@@ -69,6 +75,23 @@ def test_any_weights_or_module_that_changes_is_trained_and_scored_again(folder, 
         now = after_changing(name)
         assert now[0] != before[0] and (now[1] != before[1]) == name.endswith('.py'), name
         before = now
+
+
+def test_weights_under_a_url_count_by_their_contents(folder, monkeypatch):
+    monkeypatch.setenv('TORCH_HOME', str(folder / 'cache'))
+    with http.server.HTTPServer(('127.0.0.1', 0), http.server.SimpleHTTPRequestHandler) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        url, missing = (f'http://127.0.0.1:{server.server_port}/{name}.pth' for name in ('start', 'missing'))
+        settings = dict(checkpoint=missing, tracker=missing, model=dict(init_cfg=[dict(checkpoint=url)]))
+        digests = []
+        for value in (1.0, 2.0, 1.0):
+            shutil.rmtree('cache', ignore_errors=True)
+            torch.save(dict(state_dict=dict(weight=torch.tensor(value))), 'start.pth')
+            digests.append(digest_named_files(settings))
+        assert digests[0] == digests[2] == digest_named_files(dict(load_from=url)) != digests[1]
+        with pytest.raises(UserError, match=r'missing\.pth'):
+            digest_named_files(dict(load_from=missing))
+        server.shutdown()
 
 
 def test_a_change_to_this_package_or_a_library_counts(folder, monkeypatch):
