@@ -32,6 +32,7 @@ LONGEST_STEP = 2.0  # of the time between two looks, the most that counts as evi
 HUNG_SECONDS = 30.0
 UNJUDGED_SECONDS = 20.0  # beyond the time that a window takes to fill
 MOST_WAITING = 60
+RULE_GONE = 'The rule was changed or removed'
 
 
 @dataclasses.dataclass
@@ -84,7 +85,7 @@ class Lane:
         with self._judging:
             kept = {rule.settings: rule for rule in self.rules}
             for gone in kept.keys() - set(wanted):
-                self.status.set(gone.event, False, **gone.facts, detail='The rule was changed or removed')
+                self.status.set(gone.event, False, **gone.facts, detail=RULE_GONE)
                 self.status.set('rule_unjudged', False, rule=gone.title)
             self.camera, self.rules = (
                 camera,

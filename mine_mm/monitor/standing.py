@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from .events import Event
+from .lanes import RULE_GONE
 from .rule_settings import ALARMS
 from .shelf import Shelf
 from .watcher import Watcher
@@ -31,12 +32,19 @@ class StandingAlarms:
                 self._shelf.put(name, event)
 
     def resume(self, watchers: Iterable[Watcher]) -> None:
-        """Start each alarm again. It then ends as any other does, once its cause is seen to be gone."""
+        """Start each alarm again. It then ends as any other does, once its cause is seen to be gone.
+
+        One whose camera no longer has that rule ends at once.
+        """
         standing = self._shelf.events()
         for watcher in filter(lambda watcher: watcher.is_live, watchers):
             for rule in (rule for lane in watcher.lanes for rule in lane.rules):
                 kind, facts = rule.settings.event, rule.settings.facts
-                if event := standing.get(_name(watcher.camera.name, kind, facts)):
+                if event := standing.pop(_name(watcher.camera.name, kind, facts), None):
                     rule.resume(event)
                     facts |= {key: event.get(key) for key in ('detections', 'snapshot', 'clean', 'clip')}
                     watcher.status.set(kind, rule.is_on, **facts, since=event.get('since', event['time']))
+            for event in standing.values():
+                if (event['camera'], event['state']) == (watcher.camera.name, 'start'):
+                    facts = {key: event.get(key) for key in ('rule', 'zone', 'line')}
+                    watcher.status.tell(event['event'], 'end', **facts, detail=RULE_GONE)

@@ -50,6 +50,10 @@ def test_false_smoke_is_a_sequence_that_a_fusing_model_takes(watch, film, sequen
     (record,) = (record for record in index.splits['train'] if record.image.parent == copy)
     window = index.sequences.window(record.image, Fusion(seconds=0.3))
     assert ([frame.name for frame in window], record.boxes, index.problems) == ([name for name, _ in rows], (), [])
+    (drawn := labels.with_suffix('.json')).write_text('{"shapes": []}')
+    with pytest.raises(UserError, match='corrected since'):
+        withdraw(out, event)
+    drawn.unlink()
     withdraw(out, event)
     assert not sequence.exists()
 
@@ -57,6 +61,10 @@ def test_false_smoke_is_a_sequence_that_a_fusing_model_takes(watch, film, sequen
 def test_corrected_labels_outlast_a_withdrawal_and_a_deleted_picture_is_named(watch, film):
     out, event = first_alarm(watch(source=film(3, bare_head)))
     (labels,) = keep(out, event).glob('*clean.txt')
+    labels.with_suffix('.xml').write_text('<annotation/>')
+    with pytest.raises(UserError, match=r'xml has been corrected'):
+        withdraw(out, event)
+    labels.with_suffix('.xml').unlink()
     labels.write_text('0 0.5 0.5 0.2 0.2\n')
     with pytest.raises(UserError, match='corrected since'):
         withdraw(out, event)

@@ -19,6 +19,7 @@ from mine_mm.monitor import logins
 from mine_mm.monitor.clock import StreamClock
 from mine_mm.monitor.monitor import Monitor
 from mine_mm.monitor.settings import make_site
+from mine_mm.monitor.standing import StandingAlarms
 
 
 @pytest.fixture
@@ -173,6 +174,15 @@ def test_an_alarm_outlasts_a_restart_and_then_ends(watch, serve, dim_frame, monk
         if states:
             assert run.wait_for('no_helmet', 'end', 20) and run.events[1]['since'] == start['time']
         assert [line['state'] for line in run.events if line['event'] == 'no_helmet'] == states
+
+
+def test_an_alarm_whose_rule_is_gone_after_a_restart_ends(watch, serve, dim_frame, tmp_path):
+    alarm = dict(time='2027-01-04T08:00:00+00:00', camera='belt', event='zone', state='start', zone='left')
+    StandingAlarms(tmp_path / 'out/standing')(alarm)
+    run = watch(source=serve(jpegs(lambda: map(dim_frame, range(300)), 0.1)))
+    assert run.wait_for('zone', 'end', 20)['zone'] == 'left'
+    run.monitor.log.wait()
+    assert not list(tmp_path.glob('out/standing/*'))
 
 
 @pytest.mark.parametrize(

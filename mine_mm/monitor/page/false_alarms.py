@@ -11,7 +11,7 @@ from mine_mm.data.images import read_image
 from mine_mm.data.labels.model_labelled import RECORD_FILE, add_entries, digest, read_entries
 from mine_mm.data.labels.writers import write_classes, write_yolo
 from mine_mm.data.records import Box
-from mine_mm.data.video.frame_times import writing_times
+from mine_mm.data.video.frame_times import TIMES_FILE, writing_times
 from mine_mm.errors import UserError
 
 from ..events import Event
@@ -69,19 +69,22 @@ def keep(out: Path, event: Event) -> Path:
 
 def _check_uncorrected(file: Path) -> None:
     entries = read_entries(record) if (record := file.with_name(RECORD_FILE)).exists() else []
-    if (file.name, digest(file)) not in [(entry['labels'], entry['sha256']) for entry in entries]:
+    if not file.is_file() or (file.name, digest(file)) not in [(entry['labels'], entry['sha256']) for entry in entries]:
         raise UserError(f'{file} has been corrected since. Delete it and its picture by hand, if they are wrong.')
 
 
 def withdraw(out: Path, event: Event) -> None:
-    """A frame whose labels someone has corrected stays."""
+    """A frame whose labels someone has corrected stays, whatever format their tool saved."""
     stem = Path(_clean(event)).stem
     for sequence in (out / FOLDER).glob(f'*/{stem}/'):
-        for file in sequence.glob('*.txt'):
-            _check_uncorrected(file)
+        for file in sequence.iterdir():
+            if file.name not in (RECORD_FILE, TIMES_FILE) and not file.match(
+                f'{stem.removesuffix("clean")}frame_?.jpg'
+            ):
+                _check_uncorrected(file)
         shutil.rmtree(sequence)
     for image in (out / FOLDER).glob(f'*/{stem}.jpg'):
-        if (file := image.with_suffix('.txt')).exists():
+        for file in (labels := [each for each in image.parent.glob(f'{stem}.*') if each != image]):
             _check_uncorrected(file)
-        image.unlink()
-        file.unlink(missing_ok=True)
+        for file in (image, *labels):
+            file.unlink()
