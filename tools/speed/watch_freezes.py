@@ -14,7 +14,7 @@ import cv2
 import numpy as np
 
 from mine_mm.data.video.files import Video
-from mine_mm.monitor.events import EventLog
+from mine_mm.monitor.events import Event, EventLog
 from mine_mm.monitor.logins import Login
 from mine_mm.monitor.settings import site_of_sources
 from mine_mm.monitor.watcher import Watcher
@@ -63,7 +63,8 @@ def write(file: Path, scene: np.ndarray, encoding: str, noise: float, is_frozen:
 
 
 def faults(file: Path) -> str:
-    camera, log, told = site_of_sources('smoke', [str(file)], {}).cameras[0], EventLog(file.parent, 0), []
+    camera, log = site_of_sources('smoke', [str(file)], {}).cameras[0], EventLog(file.parent, 0)
+    told: list[Event] = []
     camera.models = []
     log.listeners.append(told.append)
     Watcher(camera, {}, log, Login(), may_draw=True).read(threading.Event())
