@@ -5,12 +5,17 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, nullcontext
 from typing import Any
 
-from mmengine.dist import is_main_process
 from rich.console import Console
 from rich.progress import Progress
 
 console = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
 bars = Progress(console=console, transient=True)
+
+
+def is_main_process() -> bool:
+    from mmengine import dist  # torch, which a command that says nothing here does without
+
+    return dist.is_main_process()
 
 
 def say(message: Any) -> None:

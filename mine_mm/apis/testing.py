@@ -13,9 +13,9 @@ from mine_mm.checkpoints.format import classes_of, open_checkpoint, stamp_of
 from mine_mm.config.checkpoint_settings import adopt_trained, trained_with
 from mine_mm.config.components import resolve_components
 from mine_mm.config.loading import load_config
-from mine_mm.config.resolve import names_data, source_of
+from mine_mm.config.resolve import source_of
 from mine_mm.config.stock_datasets import fit_stock_datasets
-from mine_mm.config.toolboxes import TOOLBOXES, toolbox_of
+from mine_mm.config.toolboxes import TOOLBOXES, names_data, toolbox_of
 from mine_mm.config.tta import with_test_time_augmentation
 from mine_mm.config.walking import dicts_in, kind
 from mine_mm.console import say

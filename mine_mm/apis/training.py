@@ -14,7 +14,8 @@ from mine_mm.config.data_source import absolute_paths
 from mine_mm.config.files import write_config
 from mine_mm.config.loading import load_config
 from mine_mm.config.preflight import check_resumable, check_starting_weights
-from mine_mm.config.resolve import names_data, recorded_lists, resolve_for_training, source_of
+from mine_mm.config.resolve import recorded_lists, resolve_for_training, source_of
+from mine_mm.config.toolboxes import names_data
 from mine_mm.console import say
 from mine_mm.engine.runner.processes import from_main_process, joined
 from mine_mm.engine.runner.runner import running

@@ -36,6 +36,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    options.check_paths(args.config, data=[*(args.data or ()), *args.also])
+
     from mine_mm.benchmark.running import Benchmark
     from mine_mm.benchmark.suite import load_suite, row_of
     from mine_mm.config.data_source import DataSource

@@ -27,6 +27,8 @@ def _refuse(problem: Any) -> NoReturn:
 
 
 def run(args: argparse.Namespace) -> int:
+    options.check_paths(args.config, data=args.inputs, models=[args.model, args.enhancer])
+
     import cv2
 
     from mine_mm.apis import Inferencer

@@ -17,12 +17,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from mine_mm.config.components import resolve_components
-    from mine_mm.config.files import write_config
     from mine_mm.config.loading import load_config
-    from mine_mm.config.resolve import finds_data, names_data, resolve_for_training
+    from mine_mm.config.toolboxes import names_data
 
-    config = load_config(args.config, options.overrides(args))
+    options.check_paths(args.config, data=args.data)
+    config = load_config(args.config, options.overrides(args), with_imports=False)
     if not (has_data := (config.get('data') or {}).get('root')):
         config.update(dict(runner_type='UnresolvedConfig') if names_data(config, ['train']) else {})
     if not (has_data or args.out):
@@ -33,6 +32,12 @@ def run(args: argparse.Namespace) -> int:
         raise UserError(f'--out takes a .py file, and {out} is not one.')
     if out.exists():
         raise UserError(f'{out} exists. Delete it, or name another file with --out.')
+
+    from mine_mm.config.components import resolve_components
+    from mine_mm.config.files import find_config, read_config, write_config
+    from mine_mm.config.resolve import finds_data, resolve_for_training
+
+    read_config(find_config(args.config))  # for its imports
     out.parent.mkdir(parents=True, exist_ok=True)
     if finds_data(config):
         resolve_for_training(config, out.with_name(f'{out.stem}_splits'))

@@ -6,6 +6,8 @@ from pathlib import Path
 from mine_mm.data.own_files import OwnFiles
 from mine_mm.errors import UserError
 
+from . import options
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument('weights', type=Path, help='a YOLOv8 detection model, such as yolov8n.pt or best.pt')
@@ -18,6 +20,7 @@ def run(args: argparse.Namespace) -> int:
         raise UserError(f'--out {out} is a folder. Name a file, such as {out / weights.stem}.pth.')
     if out.exists() and weights.exists() and out.samefile(weights):
         raise UserError(f'--out {out} is the input, which would be lost. Name another file.')
+    options.check_paths(None, models=[weights])
 
     from mine_mm.checkpoints.format import write_checkpoint
     from mine_mm.checkpoints.ultralytics import convert

@@ -5,6 +5,8 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from . import options
+
 KINDS: dict[str, tuple[str, dict[str, Any]]] = {
     'dust': ('DustMistSynthesis', {}),
     'low-dust': ('DustMistSynthesis', dict(states='low')),
@@ -25,6 +27,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    options.check_paths(None, data=[args.data])
+
     from mine_mm.datasets import transforms
     from mine_mm.datasets.transforms.degraded_copy import write_degraded_copy
 

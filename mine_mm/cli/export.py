@@ -39,6 +39,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     if (path := args.model).is_dir():
         raise UserError(f'{path} is a folder. Name a checkpoint, such as best.pth.')
+    options.check_paths(args.config, data=[args.int8] if args.int8 else None, models=[path, args.enhancer])
     if not find_spec('mmdeploy'):
         raise UserError(f'Export needs MMDeploy, which has wheels for Linux and Windows on x86-64. {ADD_MMDEPLOY}')
 

@@ -2,6 +2,7 @@
 
 import argparse
 import os
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -120,6 +121,24 @@ def add_run_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument('--work-dir', type=Path, metavar='DIR', help='where the results go')
     parser.add_argument('--launcher', choices=['none', 'pytorch', 'slurm', 'mpi'], default='none')
     parser.add_argument('--local_rank', '--local-rank', type=int, default=0, help='set by the launcher')
+
+
+def check_paths(
+    config: str | None, *, data: Iterable[str | Path] | None = None, models: Iterable[str | Path | None] = ()
+) -> None:
+    """Stop at a mistyped name now, and not once the toolboxes have loaded. Models may be URLs, and None."""
+    from mine_mm.data.listing import existing
+    from mine_mm.runtime.named import is_classical, model_path
+
+    if config and not os.path.isfile(config):
+        from mine_mm.config.files import find_config
+
+        find_config(config)
+    for path in data or ():
+        existing(Path(path))
+    for model in filter(None, models):
+        if not ('://' in str(model) or is_classical(model) or os.path.lexists(path := model_path(model))):
+            raise UserError(f'The checkpoint {path} does not exist. Give the path of a .pth file that training wrote.')
 
 
 def overrides(args: argparse.Namespace) -> dict[str, Any]:

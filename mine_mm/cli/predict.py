@@ -47,6 +47,7 @@ def run(args: argparse.Namespace) -> int:
     found: dict[Any, None] = dict.fromkeys(expand(named, tell))
     if not found:
         return 1
+    options.check_paths(None, models=[args.enhancer])
     keys = 'score_thr', 'image_size', 'fused', 'fps', 'track', 'config', 'enhancer', 'device', 'exact'
     settings = {key: getattr(args, key) for key in keys}
     inferencer = Inferencer(args.model, **settings)

@@ -20,6 +20,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    options.check_paths(args.config, data=args.data, models=[args.checkpoint, args.enhancer])
+
     from mine_mm.apis.testing import test
 
     test(

@@ -17,8 +17,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    starts = [args.weights, args.enhancer] if not args.resume else [] if args.resume == 'auto' else [args.resume]
+    options.check_paths(args.config, data=args.data, models=starts)
+    overrides = options.overrides(args) | ({'auto_scale_lr.enable': True} if args.auto_scale_lr else {})
+
     from mine_mm.apis.training import train
 
-    overrides = options.overrides(args) | ({'auto_scale_lr.enable': True} if args.auto_scale_lr else {})
     train(args.config, overrides, work_dir=args.work_dir, resume=args.resume, amp=args.amp, launcher=args.launcher)
     return 0

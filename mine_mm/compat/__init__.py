@@ -2,6 +2,7 @@
 
 Every function here may be called any number of times.
 
+- ``apply_to_configs()`` is enough to read a config without its ``custom_imports``. It imports no torch.
 - ``apply()`` comes before any import of a toolbox. It imports their top modules, and no models.
 - ``apply_mmdet()`` is ``apply()`` plus the repairs inside mmdet. It imports ``mmdet.models``.
 - ``apply_mmagic()`` is ``apply()`` plus the repairs inside mmagic. It imports ``mmagic.models``.
@@ -18,7 +19,7 @@ from functools import cache
 from mine_mm.compat import find_loader, lazy_seaborn, package_configs, package_paths, telemetry, upstream_warnings
 from mine_mm.compat.package_configs import config_root
 
-__all__ = ['apply', 'apply_mmagic', 'apply_mmdeploy', 'apply_mmdet', 'config_root']
+__all__ = ['apply', 'apply_mmagic', 'apply_mmdeploy', 'apply_mmdet', 'apply_to_configs', 'config_root']
 
 
 @contextmanager
@@ -37,12 +38,19 @@ def _importing() -> Iterator[None]:
 
 
 @cache
-@_importing()
-def apply() -> None:
-    """Repair NumPy, mmcv and mmengine."""
+def apply_to_configs() -> None:
+    """Repair mmengine's reading of config files."""
     upstream_warnings.repair()
     find_loader.repair()
     package_paths.repair()
+    package_configs.repair()
+
+
+@cache
+@_importing()
+def apply() -> None:
+    """Repair NumPy, mmcv and mmengine."""
+    apply_to_configs()
     from mine_mm.compat import (
         best_checkpoint,
         checkpoint_loader,
@@ -57,7 +65,6 @@ def apply() -> None:
     numpy_bool8.repair()
     mmcv_ext.repair()
     mmcv_version.repair()
-    package_configs.repair()
     checkpoint_loader.repair()
     best_checkpoint.repair()
     resume_skip.repair()

@@ -2,4 +2,4 @@
 
 from mine_mm import compat
 
-compat.apply()
+compat.apply_to_configs()

@@ -7,8 +7,7 @@ from pathlib import Path
 
 from mmengine.config import Config
 
-from mine_mm.checkpoints.format import replacing
-from mine_mm.compat import config_root
+from mine_mm.compat import apply, config_root
 from mine_mm.compat.package_configs import RENAMED
 from mine_mm.errors import UserError
 
@@ -30,9 +29,11 @@ def find_config(name: str) -> Path:
     raise UserError(f'{name} is neither a config file nor the name of a packaged config. {hint}')
 
 
-def read_config(path: Path) -> Config:
+def read_config(path: Path, *, with_imports: bool = True) -> Config:
+    if with_imports:
+        apply()
     try:
-        return Config.fromfile(path)
+        return Config.fromfile(path, import_custom_modules=with_imports)
     except Exception as error:  # a config is a program, and can raise anything
         cause = error.__cause__ or error
         if str(cause).startswith('Failed to import'):  # all that mmengine says of one of `custom_imports`
@@ -74,5 +75,7 @@ def reads_variable(path: Path, name: str) -> bool:
 
 
 def write_config(config: Config, path: Path) -> None:
+    from mine_mm.checkpoints.format import replacing  # torch, which reading does without
+
     with replacing(path) as partial:
         partial.write_text(config.pretty_text, encoding='utf-8')

@@ -19,13 +19,16 @@ from .walking import LOOPS, dicts_in
 SHORTHANDS = ('image_size', 'model_scale')
 
 
-def load_config(name: str, overrides: Mapping[str, Any], *, trained: Mapping[str, Any] | None = None) -> Config:
+def load_config(
+    name: str, overrides: Mapping[str, Any], *, trained: Mapping[str, Any] | None = None, with_imports: bool = True
+) -> Config:
     """The config with `overrides`, whose keys are dotted. Given its own result, it changes nothing.
 
-    `trained` is a checkpoint's stored config. Its input size holds where the user has named none.
+    `trained` is a checkpoint's stored config. Its input size holds where the user has named none. Without its
+    `custom_imports`, it can be shown and not run, and needs no torch.
     """
     path = find_config(name)
-    if 'model' not in (settings := read_config(path).to_dict()):
+    if 'model' not in (settings := read_config(path, with_imports=with_imports).to_dict()):
         raise UserError(f'{path} sets no model. Inherit from a whole config, with _base_.')
     keys = {file: keys_in(file) for file in own_files(path)}
     written = set().union(*keys.values(), *(key.split('.') for key in overrides))
@@ -40,7 +43,7 @@ def load_config(name: str, overrides: Mapping[str, Any], *, trained: Mapping[str
         settings['image_size'] = sized['image_size'] if 'image_size' in settings or sized.get('stock') else None
         asks_for_size = bool(sized.get('stock'))
     for file in [file for file in keys if 'resolved_with' in keys[file]][-1:]:  # such as a run's config.py
-        resolved = read_config(file).to_dict()
+        resolved = read_config(file, with_imports=False).to_dict()
         restore_placeholders(settings, resolved)
         remove_outdated_steps(settings, resolved)
     settings = _filled(settings, overrides, str(path), asks_for_size=asks_for_size)

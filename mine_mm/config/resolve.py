@@ -22,16 +22,8 @@ from .preflight import check_anchor_size, check_batch_size, check_partial_labels
 from .scaling import stretch_schedule
 from .step_settings import placed_fusions
 from .stock_datasets import fit_stock_datasets
-from .toolboxes import is_ours, toolbox_of
+from .toolboxes import is_ours, names_data, toolbox_of
 from .walking import LOOPS, datasets_in, place_of, set_num_classes
-
-
-def names_data(config: Config, loops: Sequence[str] = LOOPS) -> bool:
-    """Whether any of these loops takes its data from the `data` setting, and not from a data set spelt out."""
-    has_root = bool((config.get('data') or {}).get('root'))
-    return any(
-        is_ours(each) and (has_root or 'data' not in each) for loop in loops for each in datasets_in(config, loop)
-    )
 
 
 def finds_data(config: Config) -> bool:

@@ -12,8 +12,9 @@ from .components import resolve_components
 from .files import find_config, own_files
 from .loading import SHORTHANDS, load_config
 from .migrations import migrate
-from .resolve import finds_data, names_data, resolve_for_training, source_of
+from .resolve import finds_data, resolve_for_training, source_of
 from .step_settings import TYPES
+from .toolboxes import names_data
 
 
 def _has_short_settings(config: Config, path: Path, overrides: Mapping[str, Any]) -> bool:

@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from mmengine.config import Config
-from mmengine.dist import get_world_size
 
 from mine_mm.data.detection import read_detection_data
 from mine_mm.data.index import DataIndex
@@ -13,7 +12,7 @@ from mine_mm.data.segmentation import read_segmentation_data
 from mine_mm.errors import UserError
 from mine_mm.imaging.draw import class_colour
 
-from .walking import datasets_in, dicts_in, kind
+from .walking import LOOPS, datasets_in, dicts_in, kind
 
 NEED_REFERENCES = ('ReferenceEnhancer', 'MatchedExposureEnhancer')
 
@@ -71,6 +70,8 @@ def _finish_segmentation(config: Config, index: DataIndex, split: str, loop: str
         if 'metainfo' in part:
             part['metainfo'] = config.metainfo
     if loop == 'train':  # a last batch of one would stop the batch norm behind a pooled map
+        from mmengine.dist import get_world_size  # torch, which reading a config does without
+
         count = -(-len(index.splits[split]) // get_world_size())
         loader.drop_last = count >= loader.get('batch_size', 1)
         if count == 1 and loader.sampler.type != 'InfiniteSampler':
@@ -128,3 +129,11 @@ def toolbox_of(config: Config) -> Toolbox:
             f'{config.filename} is {scope}. Leave it out, and name the data set in the config.'
         )
     return TOOLBOXES[scope]
+
+
+def names_data(config: Config, loops: Sequence[str] = LOOPS) -> bool:
+    """Whether any of these loops takes its data from the `data` setting, and not from a data set spelt out."""
+    has_root = bool((config.get('data') or {}).get('root'))
+    return any(
+        is_ours(each) and (has_root or 'data' not in each) for loop in loops for each in datasets_in(config, loop)
+    )

@@ -59,3 +59,35 @@ def test_help_imports_no_torch():
         [sys.executable, '-X', 'importtime', '-m', 'mine_mm', '--help'], capture_output=True, text=True
     )
     assert (result.returncode, 'train' in result.stdout, 'torch' in result.stderr) == (0, True, False)
+
+
+QUICK_ANSWERS = {
+    'config yolov8_n_cpu': 0,
+    'config deeplabv3plus_r18_cpu --epochs 3': 0,
+    'config yolov8_n_cpu --data absent': 1,
+    'train yolov8_n_cp': 1,
+    'train yolov8_n_cpu --data absent': 1,
+    'train yolov8_n_cpu --data . --weights absent.pth': 1,
+    'train yolov8_n_cpu --resume absent.pth': 1,
+    'test yolov8_n_cpu absent.pth': 1,
+    'predict own.pth absent.jpg': 1,
+    'predict absent.pth own.jpg': 1,
+    'predict workers own.jpg --enhancer absent.pth': 1,
+    'export absent.pth --out out': 1,
+    'cam workers absent.jpg --out out': 1,
+    'benchmark haze --data absent': 1,
+    'degrade absent --out out': 1,
+    'convert absent.pt --out out.pth': 1,
+}
+
+
+def test_a_config_is_shown_and_a_mistyped_path_named_without_torch(tmp_path):
+    for name in ('own.pth', 'own.jpg'):
+        (tmp_path / name).touch()
+    code = (
+        'import sys; from mine_mm.cli.main import main;'
+        'print([(main(line.split()), "torch" in sys.modules) for line in sys.argv[1:]])'
+    )
+    result = subprocess.run([sys.executable, '-c', code, *QUICK_ANSWERS], cwd=tmp_path, capture_output=True, text=True)
+    assert result.stdout.splitlines()[-1] == str([(status, False) for status in QUICK_ANSWERS.values()])
+    assert all('absent' in line or 'yolov8_n_cp ' in line for line in result.stderr.splitlines())
