@@ -72,7 +72,7 @@ class Comparison:
         return self.accuracy(self.peer('write_detections', model, 320, self.images))
 
     def untrained_peer(self, name: str) -> str:
-        return made(f'{name}.pt', self.peer('save_untrained', name))
+        return made(f'{name}.pt', self.peer('save_untrained', name, f'{name}.pt'))
 
     def converted(self, weights: str) -> str:
         return made(f'{weights}h', mine_mm('convert', weights, '--out', f'{weights}h'))
@@ -136,6 +136,16 @@ class Comparison:
             'ours': Contender('ours.predict', (self.converted(weights), ['frame.png'])),
         }
         self.race('A YOLOv8s checkpoint, from a 1080p frame to boxes', sides, 10)
+
+    def swift_checkpoint(self) -> None:
+        """The models of `equal_accuracy`, which scores them. Here they are untrained, so that it takes a minute."""
+        ours = made('swift.pth', Contender('ours.save_untrained', ('yolov8-swift_t_cpu', {}, 'swift.pth', 2)))
+        sides = {}
+        for name in ('yolov8n', 'yolo26n'):
+            weights = made(f'{name}-2.pt', self.peer('save_untrained', name, f'{name}-2.pt', 2))
+            sides[name] = self.peer('predict', weights, 320, self.images[:50])
+        sides['ours'] = Contender('ours.predict', (ours, self.images[:50]))
+        self.race('Checkpoints of equal accuracy, from a picture to boxes', sides, 50)
 
     def dark(self) -> None:
         weights, checkpoint = self.untrained_peer('yolov8s'), self.dark_pipeline()
@@ -203,7 +213,7 @@ class Comparison:
         report('Scoring 5,000 images', turns, {side: Path(f'{side}.txt').read_text('utf-8') for side in sides})
 
 
-ROWS = ['training', 'steps', 'checkpoint', 'dark', 'exported', 'equal_accuracy', 'exactness', 'smoke', 'scoring']
+ROWS = ['training', 'steps', 'checkpoint', 'swift_checkpoint', 'dark', 'exported', 'equal_accuracy', 'exactness', 'smoke', 'scoring']
 
 
 def run_rows(kind: type[Comparison], rows: list[str], description: str | None) -> None:

@@ -25,8 +25,8 @@ def train_steps(*words: str) -> None:
     command('train', *words, '--cfg-options', 'default_hooks.tick.type=TickHook')
 
 
-def save_untrained(name: str, overrides: dict[str, Any], out: str) -> None:
-    """A checkpoint with COCO's number of classes, as an untrained peer has."""
+def save_untrained(name: str, overrides: dict[str, Any], out: str, num_classes: int = 80) -> None:
+    """By default with COCO's number of classes, as an untrained peer has."""
     from timing import build_model
 
     from mine_mm.checkpoints.format import stamp, write_checkpoint
@@ -34,7 +34,8 @@ def save_untrained(name: str, overrides: dict[str, Any], out: str) -> None:
     from mine_mm.config.loading import load_config
 
     resolve_components(config := load_config(name, overrides))
-    meta = dict(dataset_meta=dict(classes=list(map(str, range(80)))), mine_mm=stamp(config=config.to_dict()))
+    overrides = overrides | {'model.bbox_head.num_classes': num_classes}
+    meta = dict(dataset_meta=dict(classes=list(map(str, range(num_classes)))), mine_mm=stamp(config=config.to_dict()))
     write_checkpoint(dict(state_dict=build_model(name, overrides).state_dict(), meta=meta), out)
 
 

@@ -15,6 +15,7 @@ import torch
 from contender import repeat, tick
 from torch import nn
 from ultralytics import YOLO
+from ultralytics.nn.tasks import DetectionModel
 from ultralytics.utils import torch_utils
 
 torch_utils.NUM_THREADS = int(os.environ['OMP_NUM_THREADS'])
@@ -36,8 +37,10 @@ def train_steps(name: str, data: str) -> None:
     model.train(data=data, project=str(Path('runs').absolute()), name=f'{name}-steps', exist_ok=True, **settings)
 
 
-def save_untrained(name: str) -> None:
-    YOLO(f'{name}.yaml').save(f'{name}.pt')
+def save_untrained(name: str, out: str, num_classes: int = 80) -> None:
+    model = YOLO(f'{name}.yaml')
+    model.model = DetectionModel(f'{name}.yaml', nc=num_classes, verbose=False)
+    model.save(out)
 
 
 def export(weights: str, backend: str, size: list[int], data: str | None, out: str) -> None:

@@ -23,7 +23,7 @@ MOST_DAMAGED = 0.1  # of the frames
 MOST_READ_ERRORS = 100
 SLACK_SECONDS = 0.25  # by which a whole file may fall short of the length that it states
 COMPACT = {'preset': 'veryfast'}
-QUICK = {'preset': 'ultrafast', 'crf': '25', 'x264-params': 'cabac=1:deblock=0,0'}
+QUICK = {'preset': 'ultrafast', 'qp': '24', 'x264-params': 'cabac=1:deblock=0,0'}
 BT_601 = 6  # OpenCV's matrix, by FFmpeg's number. Unless it is stated, a player takes a large picture's for BT.709
 
 
@@ -168,7 +168,7 @@ def until_failure[Item](items: Iterable[Item], failures: list[BadFile]) -> Itera
 def writing_video(path: Path, interval: float, *, quick: bool = False) -> Iterator[Callable[[np.ndarray, float], None]]:
     """A function that adds a BGR picture, at its time in seconds, to an H.264 MP4. An odd side gains a pixel.
 
-    `quick` takes under half the time for the same quality, and nearly twice the space.
+    `quick` takes a third of the time, and more space.
     """
     with av.open(f'file:{path}', 'w', 'mp4') as container:
         rate = Fraction(1 / interval).limit_denominator(1001)
