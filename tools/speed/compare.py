@@ -213,7 +213,18 @@ class Comparison:
         report('Scoring 5,000 images', turns, {side: Path(f'{side}.txt').read_text('utf-8') for side in sides})
 
 
-ROWS = ['training', 'steps', 'checkpoint', 'swift_checkpoint', 'dark', 'exported', 'equal_accuracy', 'exactness', 'smoke', 'scoring']
+ROWS = [
+    'training',
+    'steps',
+    'checkpoint',
+    'swift_checkpoint',
+    'dark',
+    'exported',
+    'equal_accuracy',
+    'exactness',
+    'smoke',
+    'scoring',
+]
 
 
 def run_rows(kind: type[Comparison], rows: list[str], description: str | None) -> None:

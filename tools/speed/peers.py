@@ -44,8 +44,28 @@ def save_untrained(name: str, out: str, num_classes: int = 80) -> None:
 
 
 def export(weights: str, backend: str, size: list[int], data: str | None, out: str) -> None:
-    settings = dict(int8=True, data=data, split='train', fraction=0.1) if data else {}
-    shutil.move(YOLO(weights).export(format=backend, imgsz=size, **settings), out)
+    """Its own export for OpenVINO needs `torch.jit.trace`, which is gone, so that is made from its ONNX one."""
+    file = YOLO(weights).export(format='onnx', imgsz=size)
+    if backend == 'onnx':
+        shutil.move(file, out)
+        return
+    import onnx
+    import openvino
+
+    graph = openvino.convert_model(file)
+    if data:
+        import nncf
+
+        files = sorted(Path(data).with_name('images').glob('train/*'))[:64]
+        batches = [cv2.dnn.blobFromImage(cv2.imread(each), 1 / 255, size[::-1], swapRB=True) for each in files]  # type: ignore[arg-type]
+        head = len(YOLO(weights).model.model) - 1
+        decoding = nncf.IgnoredScope(patterns=[rf'/model\.{head}/(Add|Sub|Mul|Div|Sigmoid|dfl).*'])
+        graph = nncf.quantize(
+            graph, nncf.Dataset(batches), preset=nncf.QuantizationPreset.MIXED, ignored_scope=decoding
+        )
+    openvino.save_model(graph, Path(out, 'model.xml'), compress_to_fp16=False)
+    facts = {each.key: each.value for each in onnx.load(file).metadata_props}
+    Path(out, 'metadata.yaml').write_text(json.dumps(facts), encoding='utf-8')
 
 
 def _detector(model: str, size: int | list[int], **settings: Any) -> Callable[[np.ndarray], Any]:
@@ -105,7 +125,8 @@ def enhance_and_predict(model: str, size: list[int], file: str, precision: str |
         import nncf
         import openvino
 
-        graph = openvino.convert_model(enhancer, example_input=torch.from_numpy(prepared()), input=[1, 3, *size])
+        torch.onnx.export(enhancer, (torch.from_numpy(prepared()),), 'zero-dce.onnx', dynamo=False)
+        graph = openvino.convert_model('zero-dce.onnx')
         compiled = openvino.compile_model(
             nncf.quantize(graph, nncf.Dataset([prepared()])) if precision == 'int8' else graph, 'CPU'
         )
