@@ -62,7 +62,8 @@ def test_a_detector_learns_workers_behind_an_enhancer(overfit, stage_one):
 
 def test_a_detector_learns_smoke_from_fused_frames(overfit):
     assert (
-        overfit('yolov8-hpc_n_40e_relative-motion', write_smoke_data, 1, *DETECTOR, size=96, epochs=60)['mAP50'] > 0.8
+        overfit('yolov8-hpc-slim_n_40e_relative-motion', write_smoke_data, 1, *DETECTOR, size=96, epochs=60)['mAP50']
+        > 0.8
     )
 
 

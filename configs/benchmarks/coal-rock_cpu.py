@@ -2,6 +2,8 @@ _base_ = './coal-rock.py'
 
 parts = {
     'PFVnet': dict(_delete_=True, config='clahe_pfvnet-fast_dust_cpu'),
+    'PFVnet on haze': dict(config='pfvnet-fast_cpu'),
+    'PFVnet from haze': dict(_delete_=True, config='clahe_pfvnet-fast_dust_cpu', weights='PFVnet on haze'),
     'PFVnet alone': dict(config='pfvnet-fast_dust_cpu'),
 }
 rows = {

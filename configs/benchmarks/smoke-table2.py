@@ -9,4 +9,5 @@ rows = {
     'With PSA and C2f_UIB': dict(config='yolov8-psa-uib_m_200e_entropy-fusion'),
     'With PSA and HATHead': dict(config='yolov8-psa-hat_m_200e_entropy-fusion'),
     'With all three': dict(config='yolov8-hpc_m_200e_entropy-fusion'),
+    'With PSA, C2f_UIB and SlimHATHead': dict(config='yolov8-hpc-slim_m_200e_entropy-fusion'),
 }

@@ -20,3 +20,9 @@ Models:
   - Name: pfvnet-fast_deeplabv3plus_r18_cpu
     In Collection: DeepLabV3+
     Config: configs/deeplabv3plus/pfvnet-fast_deeplabv3plus_r18_cpu.py
+  - Name: clahe_pfvnet_deeplabv3plus_r50_200e
+    In Collection: DeepLabV3+
+    Config: configs/deeplabv3plus/clahe_pfvnet_deeplabv3plus_r50_200e.py
+  - Name: clahe_pfvnet-fast_deeplabv3plus_r18_50e
+    In Collection: DeepLabV3+
+    Config: configs/deeplabv3plus/clahe_pfvnet-fast_deeplabv3plus_r18_50e.py

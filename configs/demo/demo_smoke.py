@@ -1,4 +1,4 @@
-_base_ = '../yolov8_hpc/yolov8-hpc_n_40e_relative-motion.py'
+_base_ = '../yolov8_hpc/yolov8-hpc-slim_n_40e_relative-motion.py'
 
 image_size = 160
 train_cfg = dict(max_epochs=12, val_interval=6)

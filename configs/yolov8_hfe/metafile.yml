@@ -41,3 +41,6 @@ Models:
   - Name: lienet_yolov8-hfe_n_30e_320
     In Collection: YOLOv8-HFE
     Config: configs/yolov8_hfe/lienet_yolov8-hfe_n_30e_320.py
+  - Name: yolov8-hfe_s_300e
+    In Collection: YOLOv8-HFE
+    Config: configs/yolov8_hfe/yolov8-hfe_s_300e.py

@@ -32,3 +32,12 @@ Models:
   - Name: yolov8_n_40e_relative-motion
     In Collection: YOLOv8-HPC
     Config: configs/yolov8_hpc/yolov8_n_40e_relative-motion.py
+  - Name: yolov8-hpc-slim_m_200e_entropy-fusion
+    In Collection: YOLOv8-HPC
+    Config: configs/yolov8_hpc/yolov8-hpc-slim_m_200e_entropy-fusion.py
+  - Name: yolov8-psa-slimhat_m_200e_entropy-fusion
+    In Collection: YOLOv8-HPC
+    Config: configs/yolov8_hpc/yolov8-psa-slimhat_m_200e_entropy-fusion.py
+  - Name: yolov8-hpc-slim_n_40e_relative-motion
+    In Collection: YOLOv8-HPC
+    Config: configs/yolov8_hpc/yolov8-hpc-slim_n_40e_relative-motion.py

@@ -1,8 +1,4 @@
-_base_ = './yolov8_n_40e_relative-motion.py'
+_base_ = './yolov8-hpc-slim_n_40e_relative-motion.py'
 
-model = dict(
-    backbone=dict(block=dict(type='C2f_UIB'), attention=dict(type='PSA')),
-    neck=dict(block=dict(type='C2f_UIB')),
-    bbox_head=dict(type='HATHead'),
-)
-optim_wrapper = dict(optimizer=dict(lr=0.005))  # depthwise layers learn slowly
+# The input is half as wide as the paper's, and so are the windows.
+model = dict(bbox_head=dict(type='HATHead', window=8))

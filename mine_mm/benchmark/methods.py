@@ -40,15 +40,18 @@ class Stage:
 
 @dataclasses.dataclass(frozen=True)
 class Method:
+    """`held` is the enhancer that the model trained behind and runs itself. Its pictures get PSNR and the like."""
+
     enhancer: Stage | None = None
     model: Stage | None = None
+    held: Stage | None = None
 
     @property
     def stages(self) -> list[Stage]:
         return [stage for stage in (self.enhancer, self.model) if stage]
 
     def digest(self) -> str:
-        return digest(digest_stack(), *(stage and stage.digest() for stage in (self.enhancer, self.model)))
+        return digest(digest_stack(), *(stage and stage.digest() for stage in (self.enhancer, self.model, self.held)))
 
     def open(self) -> list[Model | None]:
         """The enhancer and the model. Another program's outputs have none."""

@@ -27,7 +27,7 @@ from .page import write_page
 from .scoring import BLIND, WITH_REFERENCE, score_method, write_json
 from .suite import Suite
 from .table import Outcome, lay_out
-from .training import Trainer
+from .training import NoPretrainData, Trainer
 from .worker import Worker
 
 TABLES = (
@@ -53,6 +53,7 @@ class Benchmark:
     Args:
         overrides: Dotted settings for every training.
         also: Other data, each scored whole in columns of its own.
+        pretrain_data: What the parts that pre-train learn from. Without it, the rows that need them are left out.
         retime: Whether to measure latency and memory again.
         save_inputs: Whether to write the scored pictures, for other programs to take.
     """
@@ -62,6 +63,7 @@ class Benchmark:
     folder: Path
     overrides: Mapping[str, Any] = dataclasses.field(default_factory=dict)
     also: Sequence[Path] = ()
+    pretrain_data: Path | None = None
     seeds: Sequence[int] = (0,)
     from_scratch: bool = False
     retime: bool = False
@@ -69,6 +71,10 @@ class Benchmark:
 
     def run(self) -> list[Outcome]:
         keep_out_of_data(self.folder, Path(self.source.root), '--out')
+        if self.pretrain_data:
+            if not any(row.pretrains for row in self.suite.parts.values()):
+                raise UserError(f'No part of {self.suite.name} pre-trains. Leave out --pretrain-data.')
+            keep_out_of_data(self.folder, self.pretrain_data, '--out')
         data = read_data(
             dataclasses.replace(self.source, sequences=self.source.sequences or self.suite.sequences), self.suite.task
         )
@@ -81,11 +87,18 @@ class Benchmark:
             (tables := OwnFiles('benchmark', out, TABLES, '--out')).check()
             if self.save_inputs:
                 self._save_inputs(out / 'inputs')
-            trainer = Trainer(self.suite, data, self.folder, self.overrides, self.from_scratch, worker)
+            trainer = Trainer(
+                self.suite, data, self.folder, self.overrides, self.from_scratch, worker, self.pretrain_data
+            )
             outcomes, methods = [Outcome(name) for name in self.suite.rows], {}
-            for outcome in outcomes:
+            for outcome in [*outcomes]:
                 try:
                     methods[outcome.name] = self._score(outcome, trainer)
+                except NoPretrainData as error:
+                    outcomes.remove(outcome)
+                    if not outcomes:
+                        raise
+                    about += f' {outcome.name!r} is left out. {error}'
                 except (UserError, OSError) as error:
                     self._fail(outcome, error)
             worker.close()  # so that the timings have the machine to themselves

@@ -67,13 +67,14 @@ def _score(
     records, task = condition.records, condition.data.task
     tally: Any = predict and (DetectionTally if task == 'detection' else SegmentationTally)(condition.data.index)
     pictures = PictureTally(blind=bool(metrics & BLIND)) if metrics & (BLIND | WITH_REFERENCE) else None
+    held = Method(method.held).open()[0] if pictures else None
     places, shown = set(np.linspace(0, len(records) - 1, SHOWN + 2)[1:-1].round().tolist()), {}
     for place, record in enumerate(track(records, f'Scoring {condition.name}')):
         frame, seen = condition.pictures(record, fusion)
         seen = enhance(record, seen)
         result = predict(record, seen) if predict else Enhancement(image=frame, enhanced=seen)
         if pictures:
-            pictures.add(seen, condition.reference(record))
+            pictures.add(held(seen).draw() if held else seen, condition.reference(record))
         if tally:
             tally.add(record, result)
         if place in places:

@@ -24,6 +24,7 @@ class Row:
         outputs: Another program's enhanced images or detections. `classes` names the ids in those.
         enhancer: Goes before the model. A `config` trains behind it.
         weights: What a `config` starts from.
+        pretrains: Whether a `config` learns from `--pretrain-data`, and not from the data that is scored.
     """
 
     config: str | None = None
@@ -33,6 +34,7 @@ class Row:
     weights: str | None = None
     options: Mapping[str, Any] = dataclasses.field(default_factory=dict)
     classes: Any = None
+    pretrains: bool = False
 
     @property
     def is_trained(self) -> bool:
@@ -78,7 +80,8 @@ def _build(kind: type, settings: Any, where: str, **given: Any) -> Any:
 
 def _row(name: str, settings: Any, file: Path) -> Row:
     row = _build(Row, settings, f'The row {name} of {file}')
-    if (row.outputs and (row.config or row.model)) or ((row.options or row.weights) and not row.is_trained):
+    has_recipe = row.options or row.weights or row.pretrains
+    if (row.outputs and (row.config or row.model)) or (has_recipe and not row.is_trained):
         raise UserError(
             f'The row {name} of {file} mixes its kinds. Give a config with its options, a model, or outputs.'
         )

@@ -10,11 +10,12 @@ import torch
 from torch import Tensor
 
 from mine_mm import __version__
+from mine_mm.checkpoints.migrations import upgrade_from_format_1
 from mine_mm.checkpoints.ultralytics import convert
 from mine_mm.compat.checkpoints import read_checkpoint
 from mine_mm.errors import UserError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 def stamp(**facts: object) -> dict:
@@ -70,6 +71,9 @@ def open_checkpoint(path: str | Path) -> dict:
         raise UserError(
             f'{path} has format version {version}, and this release reads {FORMAT_VERSION}. Upgrade mine_mm.'
         )
+    if version == 1:
+        upgrade_from_format_1(stamp_of(checkpoint).get('config'))
+        stamp_of(checkpoint)['format_version'] = FORMAT_VERSION
     if 'state_dict' not in checkpoint:
         checkpoint = dict(meta={}, state_dict=checkpoint)
     checkpoint.setdefault('meta', {})

@@ -25,6 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument('--rows', nargs='+', default=[], metavar='NAME', help='keep only these rows')
     parser.add_argument('--also', nargs='+', type=Path, default=[], metavar='PATH', help='score on all of these too')
+    parser.add_argument('--pretrain-data', type=Path, metavar='PATH', help="for a suite's transfer learning")
     parser.add_argument('--seeds', type=options.positive, default=1, metavar='N', help='train each row N times')
     for flag in ('--epochs', '--batch-size', '--image-size'):
         parser.add_argument(flag, type=options.positive, metavar='N', help='for every training')
@@ -53,7 +54,7 @@ def run(args: argparse.Namespace) -> int:
     source = DataSource.from_setting(dict(sequences=args.sequences) | data)
     if len(source.parts) > 1:
         raise UserError('A benchmark trains on one folder. Give --data once, and further ones to score on with --also.')
-    flags = {key: getattr(args, key) for key in ('also', 'from_scratch', 'retime', 'save_inputs')}
+    flags = {key: getattr(args, key) for key in ('also', 'pretrain_data', 'from_scratch', 'retime', 'save_inputs')}
     outcomes = Benchmark(
         suite, source, args.out.expanduser().absolute(), settings, seeds=range(args.seeds), **flags
     ).run()

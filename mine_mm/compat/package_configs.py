@@ -10,10 +10,10 @@ RENAMED = {
     'yolov8_m_smoke_200e': 'yolov8_m_200e_entropy-fusion',
     'yolov8-psa_m_smoke_200e': 'yolov8-psa_m_200e_entropy-fusion',
     'yolov8-psa-uib_m_smoke_200e': 'yolov8-psa-uib_m_200e_entropy-fusion',
-    'yolov8-psa-hat_m_smoke_200e': 'yolov8-psa-hat_m_200e_entropy-fusion',
-    'yolov8-hpc_m_smoke_200e': 'yolov8-hpc_m_200e_entropy-fusion',
+    'yolov8-psa-hat_m_smoke_200e': 'yolov8-psa-slimhat_m_200e_entropy-fusion',
+    'yolov8-hpc_m_smoke_200e': 'yolov8-hpc-slim_m_200e_entropy-fusion',
     'yolov8_n_smoke_cpu': 'yolov8_n_40e_relative-motion',
-    'yolov8-hpc_n_smoke_cpu': 'yolov8-hpc_n_40e_relative-motion',
+    'yolov8-hpc_n_smoke_cpu': 'yolov8-hpc-slim_n_40e_relative-motion',
     'yolov8_n_smoke-sum_cpu': 'yolov8_n_40e_entropy-fusion',
     'yolov8_n_smoke-raw_cpu': 'yolov8_n_40e_single-frame',
 }

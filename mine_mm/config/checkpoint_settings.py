@@ -69,7 +69,10 @@ def _adopt_enhancer(config: Config, trained: dict) -> None:
     ours, theirs = config.model.get(name), model.get('enhancer') or model.get('generator') or {}
     if ours and theirs.get('type') in tuple(ENHANCERS) and ours.setdefault('type', theirs['type']) == theirs['type']:
         _fill(
-            f'model.{name}', ours, theirs, ['checkpoint', 'frozen', 'pad_values', *['map_stride'] * (name not in model)]
+            f'model.{name}',
+            ours,
+            theirs,
+            ['checkpoint', 'frozen', 'skip_in_training', 'pad_values', *['map_stride'] * (name not in model)],
         )
 
 
@@ -120,6 +123,8 @@ def adopt_start(config: Config) -> None:
         _adopt_enhancer(config, trained)
         for key in ('classical', 'clahe'):
             _adopt_step(config, trained, key)
+    elif (config.model.get('generator') or {}).get('type') == 'PFVnet':  # whose Forward block has two forms
+        _adopt_enhancer(config, trained_with(start))
     _adopt_class_channels(config, start)
     _adopt_threshold(config, start)
 

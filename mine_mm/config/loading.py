@@ -10,7 +10,7 @@ from mine_mm.runtime.named import SHIPPED, weights_setting
 
 from .defaults import fill_defaults
 from .files import find_config, keys_in, own_files, read_config, reads_variable
-from .migrations import migrate
+from .migrations import migrate, upgrade_resolved
 from .placeholders import assign, fill_placeholders, restore_placeholders
 from .scaling import resize_pipelines, stretch_schedule
 from .step_settings import remove_outdated_steps
@@ -30,6 +30,7 @@ def load_config(
     path = find_config(name)
     if 'model' not in (settings := read_config(path, with_imports=with_imports).to_dict()):
         raise UserError(f'{path} sets no model. Inherit from a whole config, with _base_.')
+    upgrade_resolved(settings)
     keys = {file: keys_in(file) for file in own_files(path)}
     written = set().union(*keys.values(), *(key.split('.') for key in overrides))
     epochs = (settings.get('train_cfg') or {}).get('max_epochs')

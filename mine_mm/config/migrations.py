@@ -1,5 +1,10 @@
 """Bringing the model of a config that an earlier release stored up to date."""
 
+from typing import Any
+
+from mine_mm.checkpoints.format import FORMAT_VERSION
+from mine_mm.checkpoints.migrations import upgrade_from_format_1
+
 from .walking import dicts_in
 
 # YOLOv8's head in 0.1.0: each number became the weight of a loss.
@@ -8,6 +13,13 @@ HEAD_LOSSES: dict[str, tuple[str, dict]] = dict(
     box_weight=('loss_bbox', dict(type='YOLOv8CIoULoss')),
     distribution_weight=('loss_dfl', dict(type='DistributionFocalLoss')),
 )
+
+
+def upgrade_resolved(settings: Any) -> None:
+    """A run's config.py, or a child of one, keeps meaning the model that it meant when it was written."""
+    if 'resolved_with' in settings and settings.get('format_version', 1) == 1:
+        upgrade_from_format_1(dict(model=settings['model']))
+    settings['format_version'] = FORMAT_VERSION
 
 
 def migrate(model: dict) -> None:

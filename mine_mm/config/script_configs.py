@@ -11,7 +11,7 @@ from mmengine.config import Config
 from .components import resolve_components
 from .files import find_config, own_files
 from .loading import SHORTHANDS, load_config
-from .migrations import migrate
+from .migrations import migrate, upgrade_resolved
 from .resolve import finds_data, resolve_for_training, source_of
 from .step_settings import TYPES
 from .toolboxes import names_data
@@ -41,6 +41,8 @@ def config_for_script(overrides: Mapping[str, Any], filename: str | Path, *args:
         else:
             resolve_components(config)
     elif model:
+        if 'resolved_with' in config:
+            upgrade_resolved(config)
         migrate(model)
     if config.get('visualizer'):  # a script builds it without the runner that names it, and one name is one instance
         config.visualizer.setdefault('name', uuid.uuid4().hex)

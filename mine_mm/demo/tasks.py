@@ -42,6 +42,6 @@ TASKS = {
         write_smoke_data,
         dict(train=56, val=8, test=16),
         ('demo_smoke',),
-        ('yolov8-hpc_n_40e_relative-motion',),
+        ('yolov8-hpc-slim_n_40e_relative-motion',),
     ),
 }

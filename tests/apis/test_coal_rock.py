@@ -9,6 +9,7 @@ import torch
 from mmengine.config import Config
 from mmengine.registry import PARAM_SCHEDULERS
 
+from mine_mm.apis.checkpoint_model import CheckpointModel
 from mine_mm.checkpoints.format import classes_of, open_checkpoint, stamp_of
 from mine_mm.checkpoints.weights import weights_under
 from mine_mm.config.loading import load_config
@@ -143,3 +144,22 @@ def test_the_paper_size_config_pre_trains_and_fine_tunes(mine_mm, faces, tmp_pat
     before, after = open_checkpoint(start), open_checkpoint(tmp_path / 'b/last.pth')
     assert stamp_of(after)['config']['clahe'] and 'clahe' not in stamp_of(before)['config']
     torch.testing.assert_close(dict(after['state_dict']), dict(before['state_dict']), atol=0.002, rtol=0)
+
+
+def test_the_papers_pipeline_learns_from_clean_images_and_enhances_afterwards(
+    mine_mm, dedust, faces, tiny, tmp_path, monkeypatch
+):
+    seen, forward = [], PFVnetFast.forward
+    monkeypatch.setattr(PFVnetFast, 'forward', lambda self, x: seen.append(len(x)) or forward(self, x))
+    flags = ['--data', faces, '--classes', 'rock', 'coal', '--work-dir', tmp_path / 'run', '--enhancer', dedust, *tiny]
+    options = ['--cfg-options', 'model.pretrained=None', 'crop_size=48', 'equalise.tiles=4']
+    assert mine_mm('train', 'clahe_pfvnet-fast_deeplabv3plus_r18_50e', *flags, *options) == 0
+    assert seen == [1, 1]  # the val images
+    stored = stamp_of(open_checkpoint(whole := tmp_path / 'run/last.pth'))['config']
+    steps = [
+        [step['type'] for step in stored[f'{loop}_dataloader']['dataset']['pipeline']] for loop in ('train', 'test')
+    ]
+    assert ['LuminanceCLAHE' in each for each in steps] == [False, True]
+    assert CheckpointModel(whole).description.clahe == dict(clip_limit=2.0, tiles=4)
+    assert mine_mm('test', tmp_path / 'run/config.py', whole, '--work-dir', tmp_path / 'test') == 0
+    assert len(seen) == 2 + 3 + 3  # each test image is scored, and drawn before and after

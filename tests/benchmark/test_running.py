@@ -7,13 +7,16 @@ import time
 
 import psutil
 import pytest
+from mmengine.config import Config
 
 from mine_mm.apis.testing import test as run_test
+from mine_mm.benchmark.running import Benchmark
 from mine_mm.benchmark.suite import Row, load_suite, packaged_suites
 from mine_mm.benchmark.worker import Worker
 from mine_mm.config.loading import load_config
 from mine_mm.data.images import read_image, write_image
 from mine_mm.errors import UserError
+from mine_mm.imaging.classical import CLASSICAL
 
 
 @pytest.fixture
@@ -42,7 +45,7 @@ def test_every_row_of_a_shipped_suite_loads(name):
     suite = load_suite(name, dict(mine=Row(model='lime')))
     for row in suite.parts.values():
         assert not row.config or load_config(row.config, row.options).model
-        assert {row.enhancer, row.weights} <= {None, 'clahe', 'dark-channel', *suite.parts}
+        assert {row.enhancer, row.weights} <= {None, *CLASSICAL, *suite.parts}
     assert list(suite.rows)[-1] == 'mine'
 
 
@@ -105,7 +108,7 @@ def test_a_folder_of_enhanced_images_equals_the_enhancer_that_wrote_it(
 ):
     words = [
         'benchmark',
-        'low-light-table2',
+        'low-light-fixed-detector',
         '--data',
         scenes,
         '--out',
@@ -114,19 +117,22 @@ def test_a_folder_of_enhanced_images_equals_the_enhancer_that_wrote_it(
         f'Detector={checkpoints["workers"]}',
     ]
     assert mine_mm(*words, '--rows', 'No enhancer', '--save-inputs') == 0
-    assert mine_mm('predict', 'dong', tmp_path / 'low-light-table2/inputs/darkened', '--out', tmp_path / 'theirs') == 0
+    assert (
+        mine_mm('predict', 'dong', tmp_path / 'low-light-fixed-detector/inputs/darkened', '--out', tmp_path / 'theirs')
+        == 0
+    )
     words += [f'Theirs={tmp_path / "theirs"}', '--rows', 'No enhancer', 'Dong', 'Theirs']
     assert mine_mm(*words) == 0
     plain, ours, theirs = (
         [row[f'darkened {key}'] for key in ('mAP50', 'PSNR', 'SSIM')]
-        for row in table_of(tmp_path / 'low-light-table2').values()
+        for row in table_of(tmp_path / 'low-light-fixed-detector').values()
     )
     assert ours == theirs != plain
-    assert table_of(tmp_path / 'low-light-table2')['Dong']['original mAP50']
+    assert table_of(tmp_path / 'low-light-fixed-detector')['Dong']['original mAP50']
     write_image(file := tmp_path / 'theirs/test_0001.png', read_image(file)[::2, ::2])
-    assert mine_mm(*words) == 1 and 'Save it at that size' in (tmp_path / 'low-light-table2/table.md').read_text(
-        'utf-8'
-    )
+    assert mine_mm(*words) == 1 and 'Save it at that size' in (
+        tmp_path / 'low-light-fixed-detector/table.md'
+    ).read_text('utf-8')
 
 
 def test_robustness_has_thirty_conditions_and_a_plot(in_process, mine_mm, checkpoints, scenes, tmp_path):
@@ -192,3 +198,38 @@ def test_minutes_go_to_the_rows_and_not_to_their_parts(mine_mm, scenes, tmp_path
     mine_mm('benchmark', 'low-light-equal-time', '--data', scenes, '--out', tmp_path, '--rows', 'FCOS', '--minutes', 3)
     assert asked == {'lienet_cpu': None, 'fcos_r18_cpu': 3}
     assert 'had 3 minutes' in (tmp_path / 'low-light-equal-time/table.md').read_text('utf-8')
+
+
+def test_table_2_trains_the_detector_behind_each_enhancer_on_darkened_images(
+    in_process, mine_mm, scenes, tiny, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(Benchmark, '_cost', lambda *_: {})
+    words = ['--data', scenes, '--out', tmp_path, '--rows', 'Dong']
+    assert mine_mm('benchmark', 'low-light-table2_cpu', *words, *tiny, '--epochs', 1) == 0
+    (run,) = tmp_path.glob('runs/*')
+    trained = Config.fromfile(run / 'config.py')
+    assert trained.train_dataloader.dataset.degradation.type == 'LowLightSynthesis'
+    assert (trained.classical, trained.model.neck.type) == ('dong', 'WithHFE')
+    assert mine_mm('benchmark', 'low-light-fixed-detector', *words, '--add', f'Detector={run / "last.pth"}') == 0
+    alone = table_of(tmp_path / 'low-light-fixed-detector')['Dong']['darkened PSNR']
+    assert table_of(tmp_path / 'low-light-table2_cpu')['Dong']['PSNR'] == alone
+
+
+def test_pfvnet_learns_from_haze_first_or_that_row_is_left_out(mine_mm, faces, scenes, tmp_path, monkeypatch):
+    asked, suite = [], 'coal-rock'
+
+    def run(self, job, config, overrides, *, work_dir, resume):
+        asked.append((str(overrides['data.root']), overrides.get('load_from'), str(work_dir / 'last.pth')))
+        work_dir.mkdir(parents=True)
+        (work_dir / 'last.pth').write_text(config)
+
+    monkeypatch.setattr(Worker, 'run', run)
+    monkeypatch.setattr(Benchmark, '_score', lambda self, outcome, trainer: trainer.method_of(outcome.name, 0))
+    monkeypatch.setattr(Benchmark, '_cost', lambda *_: {})
+    words = ['benchmark', suite, '--data', faces, '--classes', 'rock', 'coal', '--out', tmp_path, '--rows']
+    words += ['DeepLabV3+', 'Behind CLAHE and PFVnet from haze']
+    assert mine_mm(*words) == 0 and list(table_of(tmp_path / suite)) == ['DeepLabV3+']
+    assert '--pretrain-data' in (tmp_path / suite / 'table.md').read_text('utf-8')
+    assert mine_mm(*words, '--pretrain-data', scenes) == 0 and len(table_of(tmp_path / suite)) == 2
+    _, first, second = asked
+    assert first[:2] == (str(scenes), None) and second[:2] == (str(faces), first[2])

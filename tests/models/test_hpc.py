@@ -4,9 +4,9 @@ import pytest
 import torch
 import torch.nn.functional as F
 
-from mine_mm.models.dense_heads import HATHead
-from mine_mm.models.dense_heads.hat_head import WindowAttention
+from mine_mm.models.dense_heads import HATHead, SlimHATHead
 from mine_mm.models.layers import PSA, C2f_UIB
+from mine_mm.models.layers.hybrid_attention import WindowAttention
 from mine_mm.models.layers.psa import MapAttention
 
 
@@ -19,7 +19,7 @@ def naive_window_attention(layer, x):
     table = layer.position_bias.view(layer.num_heads, 2 * reach + 1, 2 * reach + 1)
     pixels = list(itertools.product(range(x.shape[1]), range(x.shape[2])))
     for row, column in pixels:
-        top, left = (value // layer.window * layer.window - layer.margin for value in (row, column))
+        top, left = (value - (value + layer.shift) % layer.window - layer.margin for value in (row, column))
         side = layer.window + 2 * layer.margin
         seen = [(r, c) for r, c in pixels if top <= r < top + side and left <= c < left + side]
         logits = [
@@ -33,11 +33,14 @@ def naive_window_attention(layer, x):
 
 
 @pytest.mark.parametrize('size', [(1, 1), (3, 9), (8, 8), (7, 5)])
-@pytest.mark.parametrize(('channels', 'window', 'margin'), [(6, 4, 0), (96, 4, 1), (6, 3, 2)])
+@pytest.mark.parametrize(
+    ('channels', 'window', 'margin', 'shift'), [(6, 4, 0, 0), (96, 4, 1, 0), (6, 3, 2, 0), (6, 4, 0, 2)]
+)
 @torch.no_grad()
-def test_windowed_attention_equals_a_naive_one(size, channels, window, margin):
+def test_windowed_attention_equals_a_naive_one(size, channels, window, margin, shift):
     torch.manual_seed(0)
-    layer, x = WindowAttention(channels, window=window, margin=margin), torch.randn(2, *size, channels)
+    layer = WindowAttention(channels, window=window, head_width=48, margin=margin, shift=shift)
+    x = torch.randn(2, *size, channels)
     layer.position_bias.normal_()
     torch.testing.assert_close(layer(x), naive_window_attention(layer, x), atol=1e-5, rtol=1e-4)
 
@@ -66,10 +69,22 @@ def test_the_inverted_bottleneck_has_its_parts_and_its_residual(start, middle):
     torch.testing.assert_close(block(x), x)
 
 
-@pytest.mark.parametrize('size', [(64, 64), (96, 224)])
-def test_every_parameter_of_the_detector_gets_a_gradient(build_model, make_samples, size):
+def test_hathead_keeps_yolov8s_widths_and_has_hats_blocks():
+    with torch.device('meta'):
+        head = HATHead('m', 1)
+    for branches, width, heads in ((head.box_branches, 64, 2), (head.class_branches, 192, 6)):
+        for branch, incoming in zip(branches, (192, 384, 576), strict=True):
+            assert branch[0].conv.weight.shape == (width, incoming, 3, 3)
+            layers = [block.attention for block in branch[1].blocks]
+            assert [(each.window, each.shift, each.margin) for each in layers] == [(16, 0, 0), (16, 8, 0), (16, 0, 4)]
+            assert {(each.values.out_features, each.num_heads) for each in layers} == {(width, heads)}
+            assert branch[1].conv.conv.weight.shape == (width, width, 3, 3)
+
+
+@pytest.mark.parametrize(('name', 'size'), [('hpc', (64, 160)), ('hpc-slim', (96, 64))])
+def test_every_parameter_of_the_detector_gets_a_gradient(build_model, make_samples, name, size):
     torch.manual_seed(0)
-    model = build_model('yolov8-hpc_n_40e_relative-motion')
+    model = build_model(f'yolov8-{name}_n_40e_relative-motion')
     outputs = model(torch.rand(2, 3, *size))
     sum((level * torch.randn_like(level)).sum() for levels in outputs for level in levels).backward()
     assert [
@@ -87,9 +102,10 @@ def test_every_parameter_of_the_detector_gets_a_gradient(build_model, make_sampl
         ('yolov8-psa-uib', {PSA, C2f_UIB}),
         ('yolov8-psa-hat', {PSA, HATHead}),
         ('yolov8-hpc', {PSA, C2f_UIB, HATHead}),
+        ('yolov8-hpc-slim', {PSA, C2f_UIB, SlimHATHead}),
     ],
 )
 def test_the_rows_of_table_2(build_model, name, parts):
     kinds = [type(module) for module in build_model(f'{name}_m_200e_entropy-fusion').modules()]
-    assert set(kinds) & {PSA, C2f_UIB, HATHead} == parts
+    assert set(kinds) & {PSA, C2f_UIB, HATHead, SlimHATHead} == parts
     assert (kinds.count(PSA), kinds.count(C2f_UIB)) == (PSA in parts, 8 * (C2f_UIB in parts))

@@ -199,7 +199,7 @@ class Comparison:
             for number in range(100):
                 add(cv2.add(np.roll(frame, 3 * number, 1), rng.integers(0, 6, frame.shape, np.uint8)), number / 25)
         ours = made(
-            'smoke.pth', Contender('ours.save_untrained', ('yolov8-hpc_m_200e_entropy-fusion', {}, 'smoke.pth'))
+            'smoke.pth', Contender('ours.save_untrained', ('yolov8-hpc-slim_m_200e_entropy-fusion', {}, 'smoke.pth'))
         )
         sides = {
             'NumPy, Ultralytics': self.peer('find_smoke', self.untrained_peer('yolov8m'), 'video.mp4'),

@@ -1,146 +1,51 @@
-"""A YOLOv8 head with the hybrid attention group of HAT (Chen et al., 2023).
-
-Our group has one block of each kind, at a fraction of the branch's width. It shifts no window, since the overlapping
-cross-attention already joins them.
-"""
+"""YOLOv8's head with hybrid attention: the smoke paper's, and a slim one of our own."""
 
 from functools import partial
 from typing import Any
 
-import torch
-import torch.nn.functional as F
 from mmdet.registry import MODELS
-from torch import Tensor, nn
+from torch import nn
 
-from mine_mm.models.layers.yolov8_blocks import ConvBlock
+from mine_mm.checkpoints.migrations import refuse_other_form
+from mine_mm.errors import UserError
+from mine_mm.models.layers import ConvBlock
+from mine_mm.models.layers.hybrid_attention import HybridAttentionGroup, SlimAttentionGroup
 
 from .yolov8_head import YOLOv8Head
-
-HEAD_WIDTH = 48
-CONVOLUTION_WEIGHT = 0.01  # HAT's alpha
-OUTSIDE = -1e4  # the logit of a key beyond the map's edge; finite in 16 bits
-
-
-def _spans(length: int, window: int, margin: int, device: torch.device) -> Tensor:
-    """Along one side, the coordinates that each window covers, (windows, window + 2 * margin). Some lie outside."""
-    starts = torch.arange(0, length, window, device=device)
-    return starts[:, None] + torch.arange(-margin, window + margin, device=device)
-
-
-def _crossed(rows: Tensor, columns: Tensor) -> Tensor:
-    """Every sum of a row's and a column's value, as (windows, places in a window)."""
-    return (rows[:, None, :, None] + columns[None, :, None, :]).flatten(0, 1).flatten(1)
-
-
-class WindowAttention(nn.Module):
-    """Each pixel attends to its square window, widened by `margin`, with a learnt bias for each relative position.
-
-    Maps are (B, H, W, C), of any size: windows are gathered by index, and keys beyond the edge get no weight.
-    """
-
-    offsets: Tensor
-
-    def __init__(self, channels: int, *, window: int, margin: int) -> None:
-        super().__init__()
-        self.window, self.margin = window, margin
-        self.num_heads = max(count for count in range(1, max(channels // HEAD_WIDTH, 1) + 1) if channels % count == 0)
-        self.queries = nn.Linear(channels, channels)
-        self.keys = nn.Linear(channels, channels, bias=False)  # a bias would shift all of a query's logits alike
-        self.values = nn.Linear(channels, channels)
-        self.project = nn.Linear(channels, channels)
-        side = 2 * (window + margin) - 1
-        self.position_bias = nn.Parameter(nn.init.trunc_normal_(torch.empty(self.num_heads, side * side), std=0.02))
-        along = torch.arange(window + 2 * margin) - torch.arange(window)[:, None] + window - 1  # key less query
-        self.register_buffer('offsets', _crossed(along * side, along), persistent=False)
-
-    def forward(self, x: Tensor) -> Tensor:
-        batch, height, width, channels = x.shape
-        tokens = x.flatten(1, 2)
-
-        def gather(layer: nn.Linear, places: Tensor) -> Tensor:  # (B, windows, heads, places, head width)
-            picked = layer(tokens).index_select(1, places.flatten())
-            return picked.view(batch, *places.shape, self.num_heads, channels // self.num_heads).transpose(2, 3)
-
-        own, _ = self._places(height, width, 0, x.device)
-        seen, outside = self._places(height, width, self.margin, x.device)
-        queries = gather(self.queries, own) * (channels // self.num_heads) ** -0.5
-        logits = queries @ gather(self.keys, seen).transpose(3, 4)
-        logits += self.position_bias[:, self.offsets].to(logits.dtype)
-        logits += OUTSIDE * outside[:, None, None, :].to(logits.dtype)
-        attended = logits.softmax(4) @ gather(self.values, seen)
-
-        across = (width + self.window - 1) // self.window
-        attended = attended.transpose(2, 3).reshape(batch, -1, across, self.window, self.window * channels)
-        whole = attended.transpose(2, 3).reshape(batch, -1, across * self.window, channels)
-        return self.project(whole[:, :height, :width])
-
-    def _places(self, height: int, width: int, margin: int, device: torch.device) -> tuple[Tensor, Tensor]:
-        """For each window, the index of each pixel, and whether it lies outside the map."""
-        rows, columns = (_spans(length, self.window, margin, device) for length in (height, width))
-        near_rows, near_columns = rows.clamp(0, height - 1), columns.clamp(0, width - 1)
-        outside = _crossed((rows - near_rows).abs(), (columns - near_columns).abs()) > 0
-        return _crossed(near_rows * width, near_columns), outside
-
-
-class ChannelAttentionConv(nn.Module):
-    """Two 3x3 convolutions through a narrow layer, then a gate on each channel. Maps are (B, H, W, C)."""
-
-    def __init__(self, channels: int) -> None:
-        super().__init__()
-        narrow = max(channels // 3, 1)
-        self.convs = nn.Sequential(
-            nn.Conv2d(channels, narrow, 3, padding=1), nn.GELU(), nn.Conv2d(narrow, channels, 3, padding=1)
-        )
-        self.squeeze = nn.Linear(channels, narrow)
-        self.excite = nn.Linear(narrow, channels)
-
-    def forward(self, x: Tensor) -> Tensor:
-        x = self.convs(x.permute(0, 3, 1, 2)).permute(0, 2, 3, 1)
-        return x * self.excite(F.silu(self.squeeze(x.mean((1, 2), keepdim=True)))).sigmoid()
-
-
-class AttentionBlock(nn.Module):
-    """A transformer block. Without a margin it is HAT's hybrid block, and with one its overlapping cross-attention."""
-
-    def __init__(self, channels: int, *, window: int, margin: int) -> None:
-        super().__init__()
-        self.norm = nn.LayerNorm(channels)
-        self.attention = WindowAttention(channels, window=window, margin=margin)
-        self.convolution = None if margin else ChannelAttentionConv(channels)
-        self.mlp = nn.Sequential(
-            nn.LayerNorm(channels), nn.Linear(channels, 2 * channels), nn.GELU(), nn.Linear(2 * channels, channels)
-        )
-
-    def forward(self, x: Tensor) -> Tensor:
-        normed = self.norm(x)
-        x = x + self.attention(normed)
-        if self.convolution is not None:
-            x = x + CONVOLUTION_WEIGHT * self.convolution(normed)
-        return x + self.mlp(x)
-
-
-class HybridAttentionGroup(nn.Module):
-    """Narrow, attend within windows and then across their edges, widen, and add to the input."""
-
-    def __init__(self, channels: int, *, attention_ratio: float, window: int) -> None:
-        super().__init__()
-        width = max(round(channels * attention_ratio), 4)
-        self.narrow = ConvBlock(channels, width, activate=False)
-        self.blocks = nn.Sequential(
-            *(AttentionBlock(width, window=window, margin=margin) for margin in (0, max(window // 4, 1)))
-        )
-        self.widen = ConvBlock(width, channels)
-
-    def forward(self, x: Tensor) -> Tensor:
-        attended = self.blocks(self.narrow(x).permute(0, 2, 3, 1))
-        return x + self.widen(attended.permute(0, 3, 1, 2))
 
 
 @MODELS.register_module()
 class HATHead(YOLOv8Head):
-    """In each branch, a hybrid attention group takes the place of the second 3x3 convolution.
+    """In each branch, HAT's residual group takes the place of the second 3x3 convolution, at the branch's full width.
 
-    The class branch's first 3x3 is separable, as in YOLOv10, which pays for the attention.
+    The paper gives no sizes, so they are HAT's, but for the depth.
+
+    Args:
+        depth: The number of hybrid blocks. HAT has 6, and 2 are the fewest with both plain and shifted windows.
+        window: The side of a window, in points of the map.
+    """
+
+    def __init__(self, scale: str, num_classes: int, *, depth: int = 2, window: int = 16, **head: Any) -> None:
+        if min(depth, window) < 1:
+            raise UserError(f"HATHead's depth is {depth} and its window {window}. Make both 1 or more.")
+        self.make_group = partial(HybridAttentionGroup, depth=depth, window=window)
+        super().__init__(scale, num_classes, **head)
+        refuse_other_form(
+            self, 'box_branches.0.1.blocks.0.norm.weight', "Those of release 0.1.0's HATHead need type='SlimHATHead'."
+        )
+
+    def box_layers(self, in_channels: int, hidden: int) -> list[nn.Module]:
+        return [ConvBlock(in_channels, hidden, 3), self.make_group(hidden)]
+
+    class_layers = box_layers
+
+
+@MODELS.register_module()
+class SlimHATHead(YOLOv8Head):
+    """A head that is faster than YOLOv8's because it is narrower, and has a little attention.
+
+    In each branch a slim attention group takes the place of the second 3x3 convolution. The class branch's first 3x3 is
+    separable, as in YOLOv10.
 
     Args:
         attention_ratio: The group's width, as a share of its branch's.
@@ -150,7 +55,7 @@ class HATHead(YOLOv8Head):
     def __init__(
         self, scale: str, num_classes: int, *, attention_ratio: float = 0.125, window: int = 5, **head: Any
     ) -> None:
-        self.make_group = partial(HybridAttentionGroup, attention_ratio=attention_ratio, window=window)
+        self.make_group = partial(SlimAttentionGroup, attention_ratio=attention_ratio, window=window)
         super().__init__(scale, num_classes, **head)
 
     def box_layers(self, in_channels: int, hidden: int) -> list[nn.Module]:

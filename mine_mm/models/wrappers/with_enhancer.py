@@ -53,6 +53,7 @@ class EnhancerMixin(nn.Module):
         self,
         *,
         frozen: bool = True,
+        skip_in_training: bool = False,
         checkpoint: str | None = None,
         loss: dict | None = None,
         pad_values: Sequence[float | Sequence[float]] = (114,),
@@ -62,14 +63,17 @@ class EnhancerMixin(nn.Module):
 
         Args:
             frozen: Whether training leaves the enhancer as it is.
+            skip_in_training: Whether the host learns from unenhanced images, as the coal-rock paper's does.
             checkpoint: Its starting weights, from stage one or from another pipeline. Only training reads the file.
             loss: A loss of its own, added to the host's when it is not frozen.
             pad_values: The grey levels or BGR colours with which the data pipeline pads.
         """
         if frozen and loss:
             raise UserError('A frozen enhancer cannot learn from a loss. Set model.enhancer.frozen=False, or drop it.')
+        if skip_in_training and not frozen:
+            raise UserError('An enhancer that training skips cannot learn. Drop skip_in_training or frozen=False.')
         self.enhancer = MODELS.build(network).requires_grad_(not frozen)
-        self.enhancer_frozen = frozen
+        self.enhancer_frozen, self.enhancer_skipped_in_training = frozen, skip_in_training
         self.enhancer_checkpoint = checkpoint
         self.enhancer_loss = MODELS.build(loss) if loss else None
         self._enhancer_losses: dict[str, Tensor] = {}
@@ -117,6 +121,8 @@ class EnhancerMixin(nn.Module):
         return torch.where(padding, image, enhanced)
 
     def extract_feat(self, inputs: Tensor) -> Any:
+        if self.training and self.enhancer_skipped_in_training:
+            return super().extract_feat(inputs)  # type: ignore[misc]
         image = torch.addcmul(self.input_offset, inputs, self.input_scale).clamp(0, 1)
         image = self.enhance(image) if self.input_is_rgb else self.enhance(image.flip(1)).flip(1)
         return super().extract_feat((image - self.input_offset) / self.input_scale)  # type: ignore[misc]

@@ -35,6 +35,15 @@ def test_the_defaults_are_table_2():
     ]
 
 
+@torch.no_grad()
+def test_the_forward_block_is_in_the_papers_order():
+    block = PFVnet(channels=8, groups=2, pmc_depths=(0, 0, 0), pmac_depths=(0, 0)).body.decoder[0][-1]
+    first, second, third = (layer for layer in block.layers if isinstance(layer, torch.nn.Conv2d))
+    assert [tuple(each.weight.shape) for each in (first, second, third)] == [(48, 8, 1, 1), (8, 48, 1, 1), (8, 1, 3, 3)]
+    x = torch.randn(2, 8, 5, 7)
+    torch.testing.assert_close(block(x), x + block.layers[-1](F.group_norm(F.gelu(third(second(first(x)))), 2)))
+
+
 @pytest.mark.parametrize('size', [(1, 1), (17, 33), (101, 47)])
 @pytest.mark.parametrize('name', NETWORKS)
 @torch.no_grad()

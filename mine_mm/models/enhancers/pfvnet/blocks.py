@@ -4,6 +4,8 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
+from mine_mm.checkpoints.migrations import refuse_other_form
+
 
 def depthwise(channels: int, kernel_size: int) -> nn.Conv2d:
     return nn.Conv2d(channels, channels, kernel_size, padding=kernel_size // 2, groups=channels)
@@ -119,19 +121,36 @@ class CBAM(nn.Module):
 
 
 class ForwardBlock(nn.Module):
-    """Expand, depthwise, activation, norm, project and CBAM, added to the input."""
+    """In the paper's order: two 1x1 convolutions, depthwise, activation, norm and CBAM. We add the input to that."""
 
     def __init__(self, channels: int, *, expansion: int, groups: int) -> None:
         super().__init__()
-        wide = expansion * channels
-        self.layers = nn.Sequential(
+        self.layers = nn.Sequential(*self.convolutions(channels, expansion * channels, groups), CBAM(channels))
+        refuse_other_form(
+            self, 'layers.1.weight', "Those of release 0.1.0's PFVnet need forward_block='inverted_bottleneck'."
+        )
+
+    @staticmethod
+    def convolutions(channels: int, wide: int, groups: int) -> list[nn.Module]:
+        there_and_back = nn.Conv2d(channels, wide, 1), nn.Conv2d(wide, channels, 1)
+        return [*there_and_back, depthwise(channels, 3), nn.GELU(), nn.GroupNorm(groups, channels)]
+
+    def forward(self, x: Tensor) -> Tensor:
+        return x + self.layers(x)
+
+
+class InvertedForwardBlock(ForwardBlock):
+    """The second 1x1 comes after the norm, as in MobileNetV2, so that the activation works on the wide map."""
+
+    @staticmethod
+    def convolutions(channels: int, wide: int, groups: int) -> list[nn.Module]:
+        return [
             nn.Conv2d(channels, wide, 1),
             depthwise(wide, 3),
             nn.GELU(),
             nn.GroupNorm(groups, wide),
             nn.Conv2d(wide, channels, 1),
-            CBAM(channels),
-        )
+        ]
 
-    def forward(self, x: Tensor) -> Tensor:
-        return x + self.layers(x)
+
+FORWARD_BLOCKS = dict(paper=ForwardBlock, inverted_bottleneck=InvertedForwardBlock)

@@ -20,6 +20,7 @@ SMALL_BODY = dict(
     mlp_ratio=2,
     forward_depths=(0, 1, 1, 1, 1),
     forward_expansion=2,
+    forward_block='inverted_bottleneck',
 )
 MAX_LOG_GAIN = 3.0
 

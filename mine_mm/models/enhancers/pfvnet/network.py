@@ -8,10 +8,11 @@ import torch.nn.functional as F
 from mmcv.cnn import ContextBlock
 from torch import Tensor, nn
 
+from mine_mm.errors import UserError
 from mine_mm.models.enhancers.registry import register_enhancer
 from mine_mm.models.enhancers.tiling import in_tiles
 
-from .blocks import PMAC, PMC, ForwardBlock, IELayer, MixedDown, MixedUp
+from .blocks import FORWARD_BLOCKS, PMAC, PMC, IELayer, MixedDown, MixedUp
 
 
 def in_range(image: Tensor) -> Tensor:
@@ -44,8 +45,11 @@ class ParallelUNet(nn.Module):
         mlp_ratio: int = 4,
         forward_depths: Sequence[int] = (2, 2, 2, 2, 2),
         forward_expansion: int = 6,
+        forward_block: str = 'paper',
     ) -> None:
         super().__init__()
+        if not (block := FORWARD_BLOCKS.get(forward_block)):
+            raise UserError(f'forward_block is {forward_block!r}. Make it one of {", ".join(FORWARD_BLOCKS)}.')
         depths, heads = [*pmc_depths, *pmac_depths], [0] * len(pmc_depths) + [*num_heads]
         widths = [channels << level for level in range(len(depths))]
         self.divisor = 1 << len(depths) - 1
@@ -56,7 +60,7 @@ class ParallelUNet(nn.Module):
             blocks = (PMAC(width, num_heads=count, **shared) if count else PMC(width, **shared) for _ in range(depth))
             self.encoder.append(nn.Sequential(*([MixedDown(width // 2)] if width > channels else []), *blocks))
             joint = [ContextBlock(2 * width, ratio=1 / 4), nn.Conv2d(2 * width, width, 1)] if width < widths[-1] else []
-            forwards = (ForwardBlock(width, expansion=forward_expansion, groups=groups) for _ in range(forward_depth))
+            forwards = (block(width, expansion=forward_expansion, groups=groups) for _ in range(forward_depth))
             self.decoder.append(nn.Sequential(*joint, *forwards))
         self.ups = nn.ModuleList(MixedUp(width) for width in widths[1:])
         self.head = quiet_conv(channels, out_channels)

@@ -1,0 +1,3 @@
+_base_ = '../yolov8/yolov8_s_300e.py'
+
+model = dict(neck=dict(type='WithHFE', host='YOLOv8PAFPN'))
