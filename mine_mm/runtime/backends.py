@@ -20,6 +20,7 @@ Opener = Callable[[int], Network]  # takes the number of threads that will call 
 GRAPH_FILES = {'onnxruntime': 'end2end.onnx', 'openvino': 'end2end.xml'}
 
 _thread = threading.local()
+_converting = threading.Lock()  # OpenVINO deadlocks if two threads convert its first arrays at once
 
 
 def share_cores(callers: int) -> None:
@@ -80,7 +81,11 @@ def _compiled(model: Any, unit: str, precision: str, callers: int) -> Callable[.
     def run(*inputs: np.ndarray) -> list[np.ndarray]:
         request = idle.get()
         try:
-            return list(request.infer(inputs, share_inputs=True).to_tuple())
+            with _converting:
+                request.start_async(inputs, share_inputs=True)
+            request.wait()
+            with _converting:
+                return list(request.results.to_tuple())
         finally:
             idle.put(request)
 

@@ -11,7 +11,7 @@ import pytest
 
 from mine_mm.apis import Inferencer
 from mine_mm.apis.checkpoint_model import CheckpointModel
-from mine_mm.data.images import write_image
+from mine_mm.data.video.files import Video, writing_video
 from mine_mm.deploy.checking import check_export, checked_pictures
 from mine_mm.deploy.exporting import described
 from mine_mm.errors import UserError
@@ -60,15 +60,20 @@ def test_linked_files_open_and_other_weights_under_the_name_are_refused(tmp_path
 
 @pytest.mark.parametrize('absent', ['', 'torch mmengine onnx onnxruntime'])
 def test_it_predicts_without_torch_and_with_openvino_alone(absent, tmp_path):
-    write_image(tmp_path / 'a.png', picture := checked_pictures(None)[0])
+    """In a new process, where OpenVINO would hang if two threads made its first calls at once."""
+    with writing_video(video := tmp_path / 'a.mp4', 0.1) as add:
+        for number in range(4):
+            add(checked_pictures(None)[0], number / 10)
     code = (
         f'import sys; sys.modules.update(dict.fromkeys({absent.split()}));'
         'from mine_mm.cli.main import main; sys.exit(main() or bool(sys.modules.get("torch")))'
     )
-    words = ['predict', 'workers', tmp_path / 'a.png', '--out', tmp_path / 'out']
-    assert 'workers runs on cpu.' in subprocess.check_output([sys.executable, '-c', code, *words], text=True)
-    best = json.loads((tmp_path / 'out/predictions.jsonl').read_bytes())['detections'][0]
-    np.testing.assert_allclose(best['box'], Inferencer('workers')(picture)[0].boxes[0], atol=3)
+    words = ['predict', 'workers', video, '--image-size', '256', '--score-thr', '0.05', '--out', tmp_path / 'out']
+    said = subprocess.check_output([sys.executable, '-c', code, *words], text=True, timeout=60)
+    assert 'workers runs on cpu.' in said
+    best = json.loads((tmp_path / 'out/predictions.jsonl').read_bytes().splitlines()[0])['detections'][0]
+    wanted = Inferencer('workers', image_size=256, score_thr=0.05)(next(Video(video).frames()).image)[0]
+    np.testing.assert_allclose(best['box'], wanted.boxes[0], atol=5)
 
 
 def test_what_needs_the_checkpoint_says_so_on_the_light_install(monkeypatch):

@@ -57,7 +57,7 @@ if __name__ == '__main__':
         for _ in range(args.rounds)
     ]
     for name in checkouts:
-        rate, seconds = (statistics.median(turn[name][part] for turn in turns) for part in (0, 1))
+        rate, seconds = np.median([turn[name][:2] for turn in turns], axis=0)
         print(f'{name:8} {rate:6.1f} frames a second, {seconds:6.1f} s in all')
     ratios = [turn['ours'][0] / turn['earlier'][0] for turn in turns]
     print(f'{statistics.median(ratios):.2f}x ({min(ratios):.2f} to {max(ratios):.2f})')
