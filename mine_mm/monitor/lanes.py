@@ -9,9 +9,11 @@ from functools import partial
 
 import numpy as np
 
+from mine_mm.data.threads import cores
 from mine_mm.data.video.frame_times import GapFinder
 from mine_mm.imaging.fusion import RollingWindow
 from mine_mm.runtime import Detections, Result, Segmentation
+from mine_mm.runtime.backends import share_cores
 from mine_mm.runtime.model import Model
 from mine_mm.runtime.tracking import Tracker
 
@@ -35,11 +37,13 @@ MOST_WAITING = 60
 RULE_GONE = 'The rule was changed or removed'
 
 
-@dataclasses.dataclass
 class SharedModel:
-    name: str
-    model: Model
-    lock: threading.Lock = dataclasses.field(default_factory=threading.Lock)
+    """With a camera for every core, each core judges a frame of its own. That costs less than sharing a frame."""
+
+    def __init__(self, name: str, model: Model, cameras: int) -> None:
+        self.name, self.model = name, model
+        self.callers = cores() if model.shares_cores and cameras >= cores() else 1
+        self.lock = threading.Semaphore(self.callers)
 
 
 class Lane:
@@ -116,6 +120,7 @@ class Lane:
             self._waiting.popleft()
 
     def run(self, stop: threading.Event) -> None:
+        share_cores(self.shared.callers)
         while not stop.is_set():
             if self._waiting or self.wanted.wait(0.2):
                 self.look()

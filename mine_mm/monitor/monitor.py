@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 
 from mine_mm.apis.inferencer import open_model
@@ -29,9 +29,12 @@ class Monitor:
     """
 
     def __init__(self, site: Site, *, is_served: bool = False) -> None:
-        names = dict.fromkeys(name for camera in site.cameras for name in camera.models)
+        cameras = Counter(name for camera in site.cameras for name in camera.models)
         configs = {name: config for camera in site.cameras for name, config in camera.configs.items()}
-        models = {n: SharedModel(n, open_model(n, config=configs.get(n), device=site.device)) for n in names}
+        models = {
+            name: SharedModel(name, open_model(name, config=configs.get(name), device=site.device), count)
+            for name, count in cameras.items()
+        }
         self.site, self.models, self.is_served = site, models, is_served
         self.log = EventLog(site.out, site.snapshot_megabytes)
         logins: dict[object, Login] = defaultdict(Login)

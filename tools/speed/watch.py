@@ -25,13 +25,15 @@ from rtsp_server import RATE, Server, find_server, write_footage
 
 from mine_mm.data.video.files import Video
 from mine_mm.monitor.events import EVENTS_FILE
+from mine_mm.monitor.evidence import FOLDER
 from mine_mm.monitor.monitor import Monitor
 from mine_mm.monitor.page.access import Access
 from mine_mm.monitor.page.server import serving
 from mine_mm.monitor.settings import make_site
 
 WARM_UP_SECONDS, LINES, SECONDS_BETWEEN_SEARCHES = 15, 6, 10
-SHAPES = dict(zones=dict(left=[[0, 0], [0.5, 0], [0.5, 1], [0, 1]]), lines=dict(door=[[0.5, 0], [0.5, 1]]))
+SHAPES = dict(zones=dict(right=[[0.5, 0], [1, 0], [1, 1], [0.5, 1]]), lines=dict(door=[[0.55, 0], [0.55, 1]]))
+ALARMS = dict(entered={'when': 'present', 'class': 'person', 'zone': 'right', 'end_seconds': 2})
 OFFLINE = '--disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update'
 COUNT_PICTURES = "pictures = 0; document.addEventListener('load', e => pictures += !!e.target.closest('article'), true)"
 
@@ -87,7 +89,7 @@ def write_events(file: Path, count: int, cameras: int) -> None:
     with file.open('w', encoding='utf-8') as lines:
         for number in range(count):
             event = dict(time=(now - timedelta(minutes=count - number)).isoformat(), camera=str(number // 2 % cameras))
-            event |= dict(event='zone', state=['start', 'end'][number % 2], zone='left', id=uuid.uuid7().hex)
+            event |= dict(event='zone', state=['start', 'end'][number % 2], zone='right', id=uuid.uuid7().hex)
             print(json.dumps(dict(event, detections=detections)), file=lines)
 
 
@@ -95,9 +97,7 @@ def measure(monitor: Monitor, seconds: float, pictures: Any) -> None:
     process, lanes = psutil.Process(), [lane for watcher in monitor.watchers for lane in watcher.lanes]
     looks: list[set[tuple[float, float]]] = [set() for _ in lanes]
     start, span, lines = time.monotonic() + WARM_UP_SECONDS, seconds / LINES, itertools.count(1)
-    clips: set[str] = set()
-    shown = 0
-    monitor.log.listeners.append(lambda event: clips.update(filter(None, [event.get('clip')])))
+    shown, kept = 0, monitor.site.out / FOLDER
 
     def on_tick() -> None:
         nonlocal start, shown
@@ -112,7 +112,7 @@ def measure(monitor: Monitor, seconds: float, pictures: Any) -> None:
                 f'{(line := next(lines)) * span:6.0f} s  frames/s {min(rates):.2f} to {max(rates):.2f}  '
                 f'lag: median {np.median(lags):.2f} s, 99% {np.percentile(lags, 99):.2f} s, most {max(lags):.2f} s  '
                 f'{process.memory_info().rss / 1e6:.0f} MB  {process.cpu_percent():.0f}% of a core, '
-                f'the machine {psutil.cpu_percent():.0f}% busy  {len(clips)} clips  '
+                f'the machine {psutil.cpu_percent():.0f}% busy  {len(list(kept.glob("*.mp4")))} clips kept  '
                 f'page: {(pictures.value - shown) / (now - start) / len(lanes):.1f} frames/s',
                 flush=True,
             )
@@ -133,7 +133,8 @@ def main(model: str, video: Path, cameras: int, fps: int, seconds: float, events
         write_events(out / EVENTS_FILE, events, cameras)
         address = stack.enter_context(apart(serve, out, video, cameras, fps))
         site = {
-            str(n): dict(SHAPES, source=f'rtsp://viewer:secret@{address}/{n}', models=model) for n in range(cameras)
+            str(n): dict(SHAPES, alarms=ALARMS, source=f'rtsp://viewer:secret@{address}/{n}', models=model)
+            for n in range(cameras)
         }
         monitor = Monitor(make_site(dict(cameras=site), dict(out=out, skip_still=skip), Path()), is_served=page)
         pictures = multiprocessing.get_context('spawn').Value('i')
