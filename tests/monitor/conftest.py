@@ -62,7 +62,7 @@ def stand_ins(monkeypatch):
     models = dict(colours=ColourFinder(), motion=MotionFinder(), headless=ColourFinder(), rocks=RockFinder())
     models['headless'].description = Description('detection', ('person', 'helmet'), 0.5)
     monkeypatch.setattr('mine_mm.monitor.monitor.ENDING_SECONDS', 0.5)
-    monkeypatch.setattr('mine_mm.monitor.monitor.open_model', lambda name, config: models[Path(name).name])
+    monkeypatch.setattr('mine_mm.monitor.monitor.open_model', lambda name, **_: models[Path(name).name])
     return models
 
 
