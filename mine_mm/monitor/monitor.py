@@ -14,6 +14,7 @@ from .events import EventLog
 from .health import what_is_on
 from .lanes import SharedModel
 from .logins import Login
+from .memory import keep_trimming
 from .settings import Site
 from .standing import StandingAlarms
 from .watcher import Watcher
@@ -52,7 +53,7 @@ class Monitor:
         self.log.listeners += [standing, *self.outboxes]
         self.log.add(None, 'watch', 'start')
         standing.resume(self.watchers)
-        jobs = [self._supervise, *(watcher.read for watcher in self.watchers)]
+        jobs = [self._supervise, keep_trimming, *(watcher.read for watcher in self.watchers)]
         jobs += [lane.run for watcher in self.watchers if watcher.is_live for lane in watcher.lanes]
         threads = [threading.Thread(target=job, args=[self.stop], daemon=True) for job in jobs]
         try:

@@ -246,3 +246,27 @@ def test_time_stamps_that_are_missing_stuck_slow_or_wrap_give_way_to_arrivals(st
     clock = StreamClock()
     seconds = [clock.place(stamp(number), 100 + number)[0] for number in range(20)]
     np.testing.assert_allclose(np.diff(seconds)[5:], 1)
+
+
+@pytest.mark.parametrize(('cameras', 'callers'), [(1, 1), (3, 2)])
+def test_with_a_camera_for_each_core_each_core_judges_a_frame(
+    serve, stand_ins, dim_frame, tmp_path, monkeypatch, cameras, callers
+):
+    model, together, shares = stand_ins['colours'], threading.Barrier(callers, timeout=20), []
+    detect = model.detect
+
+    def meeting(*arguments):
+        if not monitor.stop.is_set():
+            together.wait()
+            monitor.stop.set()
+        return detect(*arguments)
+
+    monkeypatch.setattr('mine_mm.monitor.lanes.cores', lambda: 2)
+    monkeypatch.setattr('mine_mm.monitor.lanes.share_cores', shares.append)
+    monkeypatch.setattr(type(model), 'shares_cores', True)
+    monkeypatch.setattr(model, 'detect', meeting)
+    url = serve(jpegs(lambda: map(dim_frame, range(300)), 0.1))
+    channels = {str(number): dict(source=url, models='colours') for number in range(cameras)}
+    monitor = Monitor(make_site(dict(cameras=channels, out='out'), {}, tmp_path))
+    monitor.run(lambda: together.broken and monitor.stop.set())
+    assert (together.broken, shares) == (False, [callers] * cameras)
