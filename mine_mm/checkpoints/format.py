@@ -13,6 +13,7 @@ from mine_mm import __version__
 from mine_mm.checkpoints.migrations import upgrade_from_format_1
 from mine_mm.checkpoints.ultralytics import convert
 from mine_mm.compat.checkpoints import read_checkpoint
+from mine_mm.compat.downloads import downloaded, is_web_address
 from mine_mm.errors import UserError
 
 FORMAT_VERSION = 2
@@ -58,8 +59,14 @@ def write_checkpoint(checkpoint: dict, path: str | Path) -> None:
         partial.write_bytes(buffer.getbuffer())
 
 
+def can_open(name: str) -> bool:
+    """A path or a web address. Other schemes, such as `hf://`, are for mmengine's loaders."""
+    return is_web_address(name) or '://' not in name
+
+
 def open_checkpoint(path: str | Path) -> dict:
     """Read a checkpoint, or a YOLOv8 that Ultralytics saved, as data. The result has its weights under `state_dict`."""
+    path = downloaded(str(path)) if is_web_address(path) else path
     try:
         checkpoint = read_checkpoint(path)
     except UserError as error:

@@ -1,16 +1,14 @@
 """mmengine's ``torch.load`` ends in "Weights only load failed" or runs a file's code, as its config text does."""
 
 import io
-from pathlib import Path
 from types import ModuleType
 from typing import Any
-from urllib.parse import urlparse
 
 import torch
 from mmengine.runner import checkpoint as mmengine_checkpoint
 
 from mine_mm.compat.checkpoints import read_checkpoint, read_stream
-from mine_mm.errors import UserError
+from mine_mm.compat.downloads import downloaded
 
 
 def load_from_local(filename: str, map_location: Any = None) -> dict[str, Any]:
@@ -21,15 +19,7 @@ def load_from_local(filename: str, map_location: Any = None) -> dict[str, Any]:
 def _load_url(
     url: str, model_dir: str | None = None, map_location: Any = None, progress: bool = True
 ) -> dict[str, Any]:
-    """Read a URL through torch hub's cache, under the same file name as torch gives it."""
-    cached = Path(model_dir or Path(torch.hub.get_dir(), 'checkpoints'), Path(urlparse(url).path).name)
-    if not cached.exists():
-        cached.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            torch.hub.download_url_to_file(url, str(cached), progress=progress)
-        except OSError as error:
-            raise UserError(f'Cannot download {url}: {error}. Fetch it elsewhere and save it as {cached}.') from error
-    return read_checkpoint(cached, map_location)
+    return read_checkpoint(downloaded(url, model_dir, progress=progress), map_location)
 
 
 class _TorchWithRestrictedLoad(ModuleType):

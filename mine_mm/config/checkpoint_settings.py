@@ -7,7 +7,7 @@ from typing import Any
 
 from mmengine.config import Config
 
-from mine_mm.checkpoints.format import open_checkpoint, stamp_of
+from mine_mm.checkpoints.format import can_open, open_checkpoint, stamp_of
 from mine_mm.checkpoints.weights import widened_class_branch
 from mine_mm.console import say
 from mine_mm.models.enhancers import ENHANCERS
@@ -21,9 +21,9 @@ def trained_with(checkpoint: Mapping) -> dict:
 
 
 def starting_checkpoint(config: Config) -> dict:
-    """The local file that `load_from` names, or an empty checkpoint."""
+    """The file that `load_from` names, or an empty checkpoint."""
     start = config.get('load_from')
-    return open_checkpoint(start) if start and '://' not in start else dict(state_dict={})
+    return open_checkpoint(start) if start and can_open(start) else dict(state_dict={})
 
 
 def _warn_if_other(name: str, ours: Any, theirs: Any) -> None:

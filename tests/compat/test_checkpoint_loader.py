@@ -7,7 +7,10 @@ import pytest
 import torch
 from mmengine.runner import CheckpointLoader
 
+from mine_mm.checkpoints.format import stamp
 from mine_mm.compat.checkpoints import read_checkpoint
+from mine_mm.config.checkpoint_settings import adopt_start
+from mine_mm.config.loading import load_config
 from mine_mm.errors import UserError
 
 
@@ -39,6 +42,22 @@ def test_mmengine_loads_data_and_refuses_code(place, tmp_path, payload):
     with pytest.raises(UserError, match='could run code'):
         CheckpointLoader.load_checkpoint(f'{place}/bad.pth')
     assert not payload.marker.exists()
+
+
+def test_two_addresses_with_one_file_name_keep_their_own_weights(url, tmp_path):
+    for run in 'ab':
+        (tmp_path / run).mkdir()
+        torch.save(dict(run=run), tmp_path / run / 'best.pth')
+    for _ in ('downloaded', 'cached'):
+        assert [CheckpointLoader.load_checkpoint(f'{url}/{run}/best.pth')['run'] for run in 'ab'] == ['a', 'b']
+        (tmp_path / 'a/best.pth').unlink(missing_ok=True)
+
+
+def test_a_start_from_an_address_brings_its_settings_as_a_file_does(url, tmp_path):
+    meta = dict(mine_mm=stamp(config={}, threshold=0.42))
+    torch.save(dict(meta=meta, state_dict=dict(weight=torch.ones(1))), tmp_path / 'start.pth')
+    adopt_start(config := load_config('yolov8_n_cpu', dict(load_from=f'{url}/start.pth')))
+    assert config.default_hooks.checkpoint.threshold == 0.42
 
 
 def test_a_failed_download_says_where_to_put_the_file(url, tmp_path):

@@ -15,7 +15,7 @@ from mmengine.runner import Runner
 from mmengine.runner.checkpoint import CheckpointLoader
 
 from mine_mm.checkpoints.fine_tuning import with_classes
-from mine_mm.checkpoints.format import open_checkpoint
+from mine_mm.checkpoints.format import can_open, open_checkpoint
 from mine_mm.checkpoints.weights import load_what_fits, weights_under
 from mine_mm.console import say, showing_bars
 from mine_mm.errors import UserError
@@ -61,7 +61,7 @@ class MineRunner(Runner):
 
     def load_checkpoint(self, filename: str, map_location: Any = 'cpu', *_: Any, **__: Any) -> dict:
         """Fine-tuning keeps what fits and says what did not. Resuming and testing need every weight to fit."""
-        if '://' in filename:
+        if not can_open(filename):
             checkpoint = CheckpointLoader.load_checkpoint(filename, 'cpu')
             checkpoint = checkpoint if 'state_dict' in checkpoint else dict(state_dict=checkpoint)
         else:
