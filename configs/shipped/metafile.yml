@@ -6,6 +6,9 @@ Models:
   - Name: shipped_dedust
     In Collection: Shipped models
     Config: configs/shipped/shipped_dedust.py
+  - Name: shipped_lowlight
+    In Collection: Shipped models
+    Config: configs/shipped/shipped_lowlight.py
   - Name: shipped_smoke
     In Collection: Shipped models
     Config: configs/shipped/shipped_smoke.py

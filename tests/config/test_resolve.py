@@ -24,7 +24,7 @@ def resolve(mine_mm, scenes, tmp_path):
 def test_every_config_resolves_to_an_ordinary_one(resolve, faces, sequences, name):
     if is_smoke := any(word in name for word in ('smoke', 'fusion', 'motion', 'frame')):
         config = resolve(name, data=sequences)
-    elif any(word in name for word in ('pfvnet', 'deeplab', 'coal', 'dedust', 'paired')):
+    elif any(word in name for word in ('pfvnet', 'deeplab', 'coal', 'dedust', 'paired', 'lowlight')):
         config = resolve(name, '--cfg-options', 'degradation.type=DustMistSynthesis', data=faces)
     else:
         config = resolve(name, *['--classes', 'helmet'] * (name == 'shipped_workers'))

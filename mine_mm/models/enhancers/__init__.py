@@ -7,6 +7,7 @@ import importlib
 import pkgutil
 
 from .lienet import LIENet
+from .local_tonenet import LocalToneNet
 from .pfvnet import PFVnet, PFVnetFast
 from .registry import ENHANCERS, register_enhancer
 from .sci import SCI, SelfCalibratedLoss
@@ -19,6 +20,7 @@ __all__ = [
     'ENHANCERS',
     'SCI',
     'LIENet',
+    'LocalToneNet',
     'PFVnet',
     'PFVnetFast',
     'SelfCalibratedLoss',

@@ -19,23 +19,23 @@ GREY_WORLD = 0.5  # the share of a colour cast that is taken for the light's
 
 
 class Tone(NamedTuple):
-    gains: Tensor  # (N, 3, 32, 32), for each region
+    gains: Tensor  # (N, 3, h, w), for each region
     log_gain: Tensor  # (N, 1, 1, 1), for the picture
-    strength: Tensor  # (N, 1, 1, 1), 0 for a well-lit picture
+    strength: Tensor  # (N, 1, h, w) or (N, 1, 1, 1), of the denoising: 0 where the light is good
+    black: Tensor  # (N, 3, 1, 1), the level that stands for no light
+
+    def lift(self, image: Tensor) -> Tensor:
+        """g x / (g x + 1 - x): a gain in the shadows that rolls off, so that white stays white and nothing clips."""
+        scaled = F.interpolate(self.gains, size=image.shape[2:], mode='bilinear') * (image - self.black).relu_()
+        return scaled / (scaled + (1 - image))
+
+    def strength_over(self, image: Tensor) -> Tensor:
+        return F.interpolate(self.strength, size=image.shape[2:], mode='bilinear')
 
 
-def _fade(x: Tensor, start: float, end: float) -> Tensor:
+def fade(x: Tensor, start: float, end: float) -> Tensor:
+    """1 up to `start`, 0 from `end`, and straight between them."""
     return ((end - x) / (end - start)).clamp(0, 1)
-
-
-def thumbnail_of(image: Tensor) -> Tensor:
-    return F.avg_pool2d(F.interpolate(image, size=(256, 256), mode='bilinear'), 8)
-
-
-def lift(image: Tensor, gains: Tensor) -> Tensor:
-    """g x / (g x + 1 - x): a gain in the shadows that rolls off, so that white stays white and nothing clips."""
-    scaled = F.interpolate(gains, size=image.shape[2:], mode='bilinear') * image
-    return scaled / (scaled + (1 - image))
 
 
 def _residual(channels: int) -> nn.Module:
@@ -51,6 +51,8 @@ class ToneNet(nn.Module):
     A usual picture then ends near middle grey, 0.46, and one of lamps in blackness ends darker, which spares them.
     """
 
+    thumbnail_side = 32
+
     def __init__(self, *, exposure_level: float = 0.55) -> None:
         super().__init__()
         self.exposure_level = exposure_level
@@ -65,17 +67,21 @@ class ToneNet(nn.Module):
         for weight in self.output.parameters():
             nn.init.zeros_(weight)
 
+    def thumbnail_of(self, image: Tensor) -> Tensor:
+        return F.avg_pool2d(F.interpolate(image, size=(256, 256), mode='bilinear'), 256 // self.thumbnail_side)
+
     def meter(self, thumbnail: Tensor, more: Tensor | float = 0) -> Tone:
         """The tone of a picture, from its thumbnail. `more` is added to the logarithm of the gain."""
         colours = thumbnail.mean((2, 3), keepdim=True).clamp(1 / MAX_GAIN / 2, 0.9)
         mean = colours.mean(1, keepdim=True)
-        strength = _fade(mean, DARK, LIT)
+        strength = fade(mean, DARK, LIT)
         level = thumbnail.mean(1, keepdim=True).square().mean((2, 3), keepdim=True).sqrt().clamp(min=1e-3)
         odds = self.exposure_level / (1 - self.exposure_level) * (1 - level) / level
         log_gain = odds.clamp(1, MAX_GAIN).log() + more
         balance = GREY_WORLD * (mean / colours).clamp(0.5, 2).log()
         regions = F.avg_pool2d(thumbnail.amax(1, keepdim=True), 3, 1, 1, count_include_pad=False)
-        return Tone((strength * _fade(regions, GLOW, LAMP) * (log_gain + balance)).exp(), strength * log_gain, strength)
+        gains = (strength * fade(regions, GLOW, LAMP) * (log_gain + balance)).exp()
+        return Tone(gains, strength * log_gain, strength, torch.zeros_like(colours))
 
     def correction(self, lifted: Tensor, log_gain: Tensor) -> Tensor:
         """What to add to a lifted picture. The gain tells how far its noise was raised."""
@@ -91,8 +97,7 @@ class ToneNet(nn.Module):
         return F.pixel_shuffle(self.output(half).float(), 2)[..., :height, :width]
 
     def forward(self, image: Tensor) -> Tensor:
-        tone = self.meter(thumbnail_of(image))
-        lifted = lift(image, tone.gains)
-        return torch.addcmul(
-            lifted, tone.strength * _fade(image, NOISY, CLEAN), self.correction(lifted, tone.log_gain)
-        ).clamp(0, 1)
+        tone = self.meter(self.thumbnail_of(image))
+        lifted = tone.lift(image)
+        share = tone.strength_over(image) * fade(image, NOISY, CLEAN)
+        return torch.addcmul(lifted, share, self.correction(lifted, tone.log_gain)).clamp(0, 1)

@@ -5,7 +5,7 @@ import torch.nn.functional as F
 from mmengine.registry import MODELS
 from torch import Tensor, nn
 
-from mine_mm.models.enhancers.tonenet import ToneNet, lift, thumbnail_of
+from mine_mm.models.enhancers.tonenet import ToneNet
 
 from .ssim_loss import ms_ssim
 
@@ -19,8 +19,8 @@ class NeighbourLoss(nn.Module):
     """
 
     def forward(self, enhancer: ToneNet, image: Tensor) -> tuple[Tensor, dict[str, Tensor]]:
-        tone = enhancer.meter(thumbnail_of(image))
-        lifted = lift(image, tone.gains)
+        tone = enhancer.meter(enhancer.thumbnail_of(image))
+        lifted = tone.lift(image)
         height, width = lifted.shape[2:]
 
         def every_second(down: int, across: int) -> Tensor:
@@ -47,15 +47,16 @@ class MatchedExposureLoss(nn.Module):
         self.ssim_share = ssim_share
 
     def forward(self, enhancer: ToneNet, image: Tensor, reference: Tensor) -> Tensor:
-        thumbnail, wanted = thumbnail_of(image), reference.mean((1, 2, 3), keepdim=True).logit(0.01)
+        thumbnail, wanted = enhancer.thumbnail_of(image), reference.mean((1, 2, 3), keepdim=True).logit(0.01)
         more = torch.zeros_like(wanted)
         for _ in range(4):
-            reached = lift(thumbnail, enhancer.meter(thumbnail, more).gains).mean((1, 2, 3), keepdim=True)
+            reached = enhancer.meter(thumbnail, more).lift(thumbnail).mean((1, 2, 3), keepdim=True)
             more = (more + wanted - reached.logit(0.01)).clamp(-2, 2)
         tone = enhancer.meter(thumbnail, more)
         top, left = (int(torch.randint(max(side - self.crop, 0) + 1, ())) for side in image.shape[2:])
         window = (..., slice(top, top + self.crop), slice(left, left + self.crop))
-        lifted = lift(image, tone.gains)[window]
-        pair = lifted + tone.strength * enhancer.correction(lifted, tone.log_gain), reference[window]
+        lifted = tone.lift(image)[window]
+        strength = tone.strength_over(image)[window]
+        pair = lifted + strength * enhancer.correction(lifted, tone.log_gain), reference[window]
         with torch.autocast(image.device.type, enabled=False):
             return torch.lerp(F.l1_loss(*pair), 1 - ms_ssim(*pair, scales=1), self.ssim_share)

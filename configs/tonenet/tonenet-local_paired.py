@@ -1,0 +1,3 @@
+_base_ = './tonenet_paired.py'
+
+model = dict(generator=dict(type='LocalToneNet'))

@@ -1,0 +1,107 @@
+"""ToneNet with a gain for each region, for a picture that is a lamp beside a black roadway.
+
+The curve multiplies a level's odds, x / (1 - x), so gains add in log odds, and the metering is done there.
+"""
+
+import math
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor
+
+from .registry import register_enhancer
+from .tonenet import GREY_WORLD, MAX_GAIN, Tone, ToneNet, fade
+
+DARK, LIT = 0.12, 0.28  # a picture's mean, between which its own exposure fades out
+GLOW, LAMP = 0.25, 0.6  # a region's level, between which it loses its say in that exposure
+TOE, MAX_BLACK, MAX_BLACK_SHARE = 0.005, 0.03, 0.4  # what stays of the floor; the most that goes, and of the mean
+MIDDLE = 0.4  # the level toward which shadows and highlights are pulled
+SHADOW_PULL, MAX_SHADOW_GAIN = 0.65, 8.0  # the share of the way that a wide shadow goes
+WHITE, MAX_HIGHLIGHT_PULL = 0.85, 0.65  # highlights go as far as it takes to fit under this level
+SMALL, WIDE, SMALL_PULL = 0.25, 0.7, 0.2  # shadow's share of the surroundings; a small one may be only a dark coat
+EDGE_VARIANCE = 4.0  # of log odds, over which a change is the light's and not the surface's
+CLEAN_GAIN, NOISY_GAIN = 0.7, 2.0  # logarithms of the gains between which denoising fades in
+
+
+def _log_odds(level: Tensor) -> Tensor:
+    return (level / (1 - level)).log()
+
+
+def _mean(x: Tensor) -> Tensor:
+    return x.mean((2, 3), keepdim=True)
+
+
+def _gaussian_rows(length: int, sigma: float) -> Tensor:
+    weights = (-0.5 * ((torch.arange(length)[:, None] - torch.arange(length)) / sigma) ** 2).exp()
+    weights = weights * (weights > 1e-6)  # a processor is slow on subnormal numbers
+    return weights / weights.sum(1, keepdim=True)
+
+
+def _blur(x: Tensor, rows: Tensor) -> Tensor:
+    return rows @ x @ rows.t()
+
+
+def _excess(x: Tensor) -> Tensor:
+    """max(x, 0), rounded so that its corner leaves no contour in a picture."""
+    return F.softplus(4 * x) / 4
+
+
+def _black_level(thumbnail: Tensor) -> Tensor:
+    """A camera's offset and the flare of its lens, which a gain would turn into fog."""
+    floor = F.avg_pool2d(thumbnail, 3, 1).amin((2, 3), keepdim=True)
+    return torch.minimum(floor - TOE, MAX_BLACK_SHARE * _mean(thumbnail)).clamp(0, MAX_BLACK)
+
+
+@register_enhancer
+class LocalToneNet(ToneNet):
+    """A dark picture is exposed for its unlit part. Then, in any picture, shadows get more gain and highlights less.
+
+    No step has a threshold or a memory, so a small change in a frame makes a small change in its result. The denoiser
+    is ToneNet's, with the same keys, and works where the gain is high.
+    """
+
+    thumbnail_side = 64
+    near: Tensor
+    far: Tensor
+
+    def __init__(self, *, exposure_level: float = 0.6) -> None:
+        super().__init__(exposure_level=exposure_level)
+        self.register_buffer('near', _gaussian_rows(self.thumbnail_side, 2), persistent=False)
+        self.register_buffer('far', _gaussian_rows(self.thumbnail_side, 8), persistent=False)
+
+    def light_of(self, levels: Tensor) -> Tensor:
+        """Each region's light in log odds: smooth over texture, sharp at a shadow's edge (He's guided filter, 2010)."""
+        x = _log_odds(0.01 + 0.98 * levels)
+        mean = _blur(x, self.near)
+        variance = (_blur(x * x, self.near) - mean * mean).relu()
+        kept = variance / (variance + EDGE_VARIANCE)
+        return _blur(kept, self.near) * x + _blur((1 - kept) * mean, self.near)
+
+    @torch.autocast('cpu', enabled=False)
+    @torch.autocast('cuda', enabled=False)
+    def meter(self, thumbnail: Tensor, more: Tensor | float = 0) -> Tone:
+        darkness = fade(_mean(thumbnail.mean(1, keepdim=True).clamp(max=0.5)), DARK, LIT)
+        black = darkness * _black_level(thumbnail)
+        signal = (thumbnail - black).relu()
+        levels = signal.amax(1, keepdim=True)
+
+        say = fade(levels, GLOW, LAMP) + 1e-3
+        say = say / _mean(say)
+        colours = _mean(say * signal).clamp(min=1 / MAX_GAIN / 2)
+        balance = darkness * GREY_WORLD * (colours.mean(1, keepdim=True) / colours).clamp(0.5, 2).log()
+        level = _mean(say * levels.square()).sqrt().clamp(1e-3, 0.9)
+        target, middle, white = (math.log(x / (1 - x)) for x in (self.exposure_level, MIDDLE, WHITE))
+        exposure = darkness * ((target - _log_odds(level)).clamp(0, math.log(MAX_GAIN)) + more)
+
+        light = self.light_of(levels) + exposure
+        depth = _excess(middle - light)
+        pull = SHADOW_PULL * (1 - (1 - SMALL_PULL) * fade(_blur(depth.clamp(max=1), self.far), SMALL, WIDE))
+        raised = (pull * depth).clamp(max=math.log(MAX_SHADOW_GAIN))
+        height = _excess(light - middle)
+        top = _mean(height**4) / _mean(height**3).clamp(min=1e-6)  # a soft maximum
+        lowered = height * (1 - (white - middle) / top.clamp(min=white - middle)).clamp(max=MAX_HIGHLIGHT_PULL)
+        log_gains = (exposure + raised - lowered).clamp(0, math.log(MAX_GAIN))
+
+        gains = (log_gains + balance * (log_gains / exposure.clamp(min=1e-3)).clamp(max=1)).exp()
+        usual_gain = _mean(log_gains.square()) / _mean(log_gains).clamp(min=1e-3)  # of the part that is lifted
+        return Tone(gains, usual_gain, 1 - fade(log_gains, CLEAN_GAIN, NOISY_GAIN), black)
