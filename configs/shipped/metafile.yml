@@ -9,6 +9,9 @@ Models:
   - Name: shipped_lowlight
     In Collection: Shipped models
     Config: configs/shipped/shipped_lowlight.py
+  - Name: shipped_lowlight-zeroref
+    In Collection: Shipped models
+    Config: configs/shipped/shipped_lowlight-zeroref.py
   - Name: shipped_smoke
     In Collection: Shipped models
     Config: configs/shipped/shipped_smoke.py

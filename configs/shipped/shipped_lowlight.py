@@ -3,7 +3,7 @@ _base_ = '../tonenet/tonenet-local_paired.py'
 # A second stage: give --weights the result of tonenet_paired.
 image_size = 192
 model = dict(pixel_loss=dict(crop=128))
-train_cfg = dict(max_epochs=5, val_interval=5)
+train_cfg = dict(max_epochs=6, val_interval=6)
 train_dataloader = dict(batch_size=8)
 optim_wrapper = dict(optimizer=dict(lr=1.5e-3))
 param_scheduler = [

@@ -76,6 +76,14 @@ def test_a_dark_photo_comes_back_and_a_lamp_keeps_its_detail(name):
     assert lamp.std() > 0.5 * picture[216:264, 216:264].std() and (lamp == 255).mean() < 0.01
 
 
+@pytest.mark.parametrize('name', LOW_LIGHT)
+def test_the_dark_half_of_a_lit_photo_is_lifted_and_the_other_is_left(name):
+    picture = PHOTOS[2].copy()
+    picture[:, 225:] //= 12
+    found = Inferencer(name)(picture)[0].enhanced
+    assert found[:, 260:].mean() > 4 * picture[:, 260:].mean() and cv2.PSNR(found[:, :200], picture[:, :200]) > 25
+
+
 @pytest.mark.parametrize('name', [*LOW_LIGHT, 'dedust'])
 def test_a_still_scene_does_not_flicker(name):
     def frame(seed):

@@ -12,14 +12,16 @@ from torch import Tensor
 from .registry import register_enhancer
 from .tonenet import GREY_WORLD, MAX_GAIN, Tone, ToneNet, fade
 
+SIDE = 64  # of the thumbnail
 DARK, LIT = 0.12, 0.28  # a picture's mean, between which its own exposure fades out
 GLOW, LAMP = 0.25, 0.6  # a region's level, between which it loses its say in that exposure
 TOE, MAX_BLACK, MAX_BLACK_SHARE = 0.005, 0.03, 0.4  # what stays of the floor; the most that goes, and of the mean
-MIDDLE = 0.4  # the level toward which shadows and highlights are pulled
-SHADOW_PULL, MAX_SHADOW_GAIN = 0.65, 8.0  # the share of the way that a wide shadow goes
+MIDDLE = 0.37  # the level toward which shadows and highlights are pulled
+SHADOW_PULL, MAX_SHADOW_GAIN = 0.85, 14.0  # the share of the way that a wide shadow goes
 WHITE, MAX_HIGHLIGHT_PULL = 0.85, 0.65  # highlights go as far as it takes to fit under this level
-SMALL, WIDE, SMALL_PULL = 0.25, 0.7, 0.2  # shadow's share of the surroundings; a small one may be only a dark coat
-EDGE_VARIANCE = 4.0  # of log odds, over which a change is the light's and not the surface's
+SMALL, WIDE, SMALL_PULL = 0.4, 0.9, 0.3  # shadow's share of the surroundings; a small one may be only a dark coat
+EDGE_VARIANCE = 1.2  # of log odds, over which a change is the light's and not the surface's
+NEAR, FAR = 2, 8  # the radii of a region and of its surroundings, in the thumbnail's cells
 CLEAN_GAIN, NOISY_GAIN = 0.7, 2.0  # logarithms of the gains between which denoising fades in
 
 
@@ -31,14 +33,21 @@ def _mean(x: Tensor) -> Tensor:
     return x.mean((2, 3), keepdim=True)
 
 
-def _gaussian_rows(length: int, sigma: float) -> Tensor:
-    weights = (-0.5 * ((torch.arange(length)[:, None] - torch.arange(length)) / sigma) ** 2).exp()
-    weights = weights * (weights > 1e-6)  # a processor is slow on subnormal numbers
-    return weights / weights.sum(1, keepdim=True)
-
-
-def _blur(x: Tensor, rows: Tensor) -> Tensor:
+def _blur(x: Tensor, sigma: float) -> Tensor:
+    """A Gaussian blur of a thumbnail, as two matrix products."""
+    cells = torch.arange(SIDE, dtype=x.dtype, device=x.device) / sigma
+    rows = (-0.5 * (cells[:, None] - cells).square().clamp(max=50)).softmax(1)  # no subnormal weights, which are slow
     return rows @ x @ rows.t()
+
+
+def _light_of(levels: Tensor) -> Tensor:
+    """Each region's light in log odds: smooth over texture, sharp at a shadow's edge. It is He's guided filter."""
+    x = _log_odds(0.01 + 0.98 * levels)
+    mean, mean_square = _blur(torch.cat([x, x * x], dim=1), NEAR).split(1, dim=1)
+    variance = (mean_square - mean * mean).relu()
+    kept = variance / (variance + EDGE_VARIANCE)
+    slope, offset = _blur(torch.cat([kept, (1 - kept) * mean], dim=1), NEAR).split(1, dim=1)
+    return slope * x + offset
 
 
 def _excess(x: Tensor) -> Tensor:
@@ -60,22 +69,10 @@ class LocalToneNet(ToneNet):
     is ToneNet's, with the same keys, and works where the gain is high.
     """
 
-    thumbnail_side = 64
-    near: Tensor
-    far: Tensor
+    thumbnail_side = SIDE
 
     def __init__(self, *, exposure_level: float = 0.6) -> None:
         super().__init__(exposure_level=exposure_level)
-        self.register_buffer('near', _gaussian_rows(self.thumbnail_side, 2), persistent=False)
-        self.register_buffer('far', _gaussian_rows(self.thumbnail_side, 8), persistent=False)
-
-    def light_of(self, levels: Tensor) -> Tensor:
-        """Each region's light in log odds: smooth over texture, sharp at a shadow's edge (He's guided filter, 2010)."""
-        x = _log_odds(0.01 + 0.98 * levels)
-        mean = _blur(x, self.near)
-        variance = (_blur(x * x, self.near) - mean * mean).relu()
-        kept = variance / (variance + EDGE_VARIANCE)
-        return _blur(kept, self.near) * x + _blur((1 - kept) * mean, self.near)
 
     @torch.autocast('cpu', enabled=False)
     @torch.autocast('cuda', enabled=False)
@@ -93,14 +90,15 @@ class LocalToneNet(ToneNet):
         target, middle, white = (math.log(x / (1 - x)) for x in (self.exposure_level, MIDDLE, WHITE))
         exposure = darkness * ((target - _log_odds(level)).clamp(0, math.log(MAX_GAIN)) + more)
 
-        light = self.light_of(levels) + exposure
+        given = _light_of(levels)
+        light = given + exposure
         depth = _excess(middle - light)
-        pull = SHADOW_PULL * (1 - (1 - SMALL_PULL) * fade(_blur(depth.clamp(max=1), self.far), SMALL, WIDE))
+        pull = SHADOW_PULL * (1 - (1 - SMALL_PULL) * fade(_blur(depth.clamp(max=1), FAR), SMALL, WIDE))
         raised = (pull * depth).clamp(max=math.log(MAX_SHADOW_GAIN))
         height = _excess(light - middle)
         top = _mean(height**4) / _mean(height**3).clamp(min=1e-6)  # a soft maximum
         lowered = height * (1 - (white - middle) / top.clamp(min=white - middle)).clamp(max=MAX_HIGHLIGHT_PULL)
-        log_gains = (exposure + raised - lowered).clamp(0, math.log(MAX_GAIN))
+        log_gains = (exposure + raised - lowered).clamp(0, math.log(MAX_GAIN)) * fade(given.sigmoid(), MIDDLE, WHITE)
 
         gains = (log_gains + balance * (log_gains / exposure.clamp(min=1e-3)).clamp(max=1)).exp()
         usual_gain = _mean(log_gains.square()) / _mean(log_gains).clamp(min=1e-3)  # of the part that is lifted

@@ -4,15 +4,16 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mine_mm.checkpoints.format import open_checkpoint
-from mine_mm.models.enhancers import ToneNet
+from mine_mm.models.enhancers import LocalToneNet, ToneNet
 from mine_mm.models.losses.tonenet_losses import MatchedExposureLoss, NeighbourLoss
 
 
+@pytest.mark.parametrize('kind', [ToneNet, LocalToneNet])
 @settings(derandomize=True, deadline=None, max_examples=30)
 @given(st.integers(1, 40), st.integers(1, 40), st.sampled_from([0, 0.02, 0.2, 1]))
-def test_any_size_and_level_stays_in_range(height, width, level):
+def test_any_size_and_level_stays_in_range(kind, height, width, level):
     torch.manual_seed(0)
-    network, image = ToneNet(), level * torch.rand(2, 3, height, width)
+    network, image = kind(), level * torch.rand(2, 3, height, width)
     torch.nn.init.normal_(network.output.weight)
     result = network(image)
     assert result.shape == image.shape and 0 <= result.min() <= result.max() <= 1
@@ -33,9 +34,9 @@ def test_the_neighbours_give_a_quadratic_surface_exactly_and_no_pixels_own_noise
     assert NeighbourLoss()(ToneNet(), surface)[1]['loss_noise'].item() == pytest.approx(100 * 0.1**2 / 25, rel=1e-3)
 
 
-@pytest.mark.parametrize('level', [0.3, 0.7])
-def test_the_references_brightness_is_not_held_against_the_network(level):
-    assert MatchedExposureLoss()(ToneNet(), torch.full((1, 3, 20, 20), 0.05), torch.full((1, 3, 20, 20), level)) < 1e-3
+@pytest.mark.parametrize(('kind', 'level'), [(ToneNet, 0.3), (ToneNet, 0.7), (LocalToneNet, 0.7)])
+def test_the_references_brightness_is_not_held_against_the_network(kind, level):
+    assert MatchedExposureLoss()(kind(), torch.full((1, 3, 20, 20), 0.05), torch.full((1, 3, 20, 20), level)) < 1e-3
 
 
 def test_training_without_references_opens_none(mine_mm, scenes, tiny, tmp_path, monkeypatch):
