@@ -15,6 +15,7 @@ from .tonenet import GREY_WORLD, MAX_GAIN, Tone, ToneNet, fade
 SIDE = 64  # of the thumbnail
 DARK, LIT = 0.12, 0.28  # a picture's mean, between which its own exposure fades out
 GLOW, LAMP = 0.25, 0.6  # a region's level, between which it loses its say in that exposure
+SPOTLIT, HALF_LIT = 0.1, 0.32  # the share of such lit regions, between which that exposure fades out too
 TOE, MAX_BLACK, MAX_BLACK_SHARE = 0.005, 0.03, 0.4  # what stays of the floor; the most that goes, and of the mean
 MIDDLE = 0.37  # the level toward which shadows and highlights are pulled
 SHADOW_PULL, MAX_SHADOW_GAIN = 0.85, 14.0  # the share of the way that a wide shadow goes
@@ -77,12 +78,14 @@ class LocalToneNet(ToneNet):
     @torch.autocast('cpu', enabled=False)
     @torch.autocast('cuda', enabled=False)
     def meter(self, thumbnail: Tensor, more: Tensor | float = 0) -> Tone:
+        brightest = thumbnail.amax(1, keepdim=True)
         darkness = fade(_mean(thumbnail.mean(1, keepdim=True).clamp(max=0.5)), DARK, LIT)
+        darkness = darkness * fade(1 - _mean(fade(brightest, GLOW, LAMP)), SPOTLIT, HALF_LIT)
         black = darkness * _black_level(thumbnail)
         signal = (thumbnail - black).relu()
         levels = signal.amax(1, keepdim=True)
 
-        say = fade(levels, GLOW, LAMP) + 1e-3
+        say = fade(F.max_pool2d(brightest, 3, 1, 1), GLOW, LAMP) + 1e-3  # a lamp's rim has none either
         say = say / _mean(say)
         colours = _mean(say * signal).clamp(min=1 / MAX_GAIN / 2)
         balance = darkness * GREY_WORLD * (colours.mean(1, keepdim=True) / colours).clamp(0.5, 2).log()
@@ -95,8 +98,8 @@ class LocalToneNet(ToneNet):
         depth = _excess(middle - light)
         pull = SHADOW_PULL * (1 - (1 - SMALL_PULL) * fade(_blur(depth.clamp(max=1), FAR), SMALL, WIDE))
         raised = (pull * depth).clamp(max=math.log(MAX_SHADOW_GAIN))
-        height = _excess(light - middle)
-        top = _mean(height**4) / _mean(height**3).clamp(min=1e-6)  # a soft maximum
+        height = _excess(light - middle) + 1e-3  # no subnormal powers
+        top = _blur(height**4, FAR) / _blur(height**3, FAR).clamp(min=1e-6)  # a soft maximum of the surroundings
         lowered = height * (1 - (white - middle) / top.clamp(min=white - middle)).clamp(max=MAX_HIGHLIGHT_PULL)
         log_gains = (exposure + raised - lowered).clamp(0, math.log(MAX_GAIN)) * fade(given.sigmoid(), MIDDLE, WHITE)
 

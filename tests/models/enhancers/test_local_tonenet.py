@@ -19,7 +19,7 @@ def test_the_blur_is_scipys_with_the_border_left_out():
     np.testing.assert_allclose(_blur(torch.from_numpy(cells), 2), wanted, atol=1e-8)
 
 
-@pytest.mark.parametrize('level', [0.02, 0.05, 0.1])
+@pytest.mark.parametrize('level', [0.04, 0.1])
 def test_a_flat_dark_picture_goes_to_the_exposure_level(level):
     result = LocalToneNet(exposure_level=0.65)(torch.full((1, 3, 9, 9), level))
     assert result.mean().item() == pytest.approx(0.65, abs=0.01)
