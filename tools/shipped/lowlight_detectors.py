@@ -16,7 +16,7 @@ from mine_mm.data.images import read_image
 from mine_mm.evaluation.box_matching import ImageResult
 from mine_mm.evaluation.detection_scores import score_classes
 
-DETR = 'facebook/detr-resnet-50'
+DETR, DETR_PERSON = 'facebook/detr-resnet-50', 1  # COCO's number for the class
 Detector = Callable[[np.ndarray], tuple[np.ndarray, np.ndarray, np.ndarray]]  # boxes, labels and scores
 
 
@@ -41,7 +41,7 @@ def _detr() -> tuple[Detector, Sequence[str]]:
     def detect(bgr: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         found = network(**processor(cv2.cvtColor(bgr, cv2.COLOR_BGR2RGB), return_tensors='pt'))
         centres, sizes = np.split(found.pred_boxes[0].numpy() * np.tile(bgr.shape[1::-1], 2), 2, axis=1)
-        scores = found.logits[0].softmax(1)[:, network.config.label2id['person']].numpy()
+        scores = found.logits[0].softmax(1)[:, DETR_PERSON].numpy()
         return np.hstack([centres - sizes / 2, centres + sizes / 2]), np.zeros(len(scores), int), scores
 
     return detect, ['person']
