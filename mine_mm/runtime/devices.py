@@ -5,11 +5,14 @@ from functools import cache
 from importlib.util import find_spec
 from typing import Any, NamedTuple
 
+import cv2
+
 from mine_mm.compat import telemetry
 from mine_mm.errors import UserError
 
 PROVIDERS = {'cuda': 'CUDAExecutionProvider', 'tensorrt': 'TensorrtExecutionProvider'}
 GRAPH_ONLY = ('tensorrt', 'openvino')  # the kinds that torch does not have
+AVX_512 = 13  # OpenCV's CPU_AVX_512F, which its Python module does not name
 
 
 class Device(NamedTuple):
@@ -38,7 +41,8 @@ def openvino_core() -> Any:
 
 def has_bfloat16() -> bool:
     """Whether OpenVINO is installed, and can compute in that on this processor."""
-    return bool(find_spec('openvino')) and 'BF16' in openvino_core().get_property('CPU', 'OPTIMIZATION_CAPABILITIES')
+    is_possible = cv2.checkHardwareSupport(AVX_512) and find_spec('openvino')  # asking it takes a fifth of a start
+    return bool(is_possible) and 'BF16' in openvino_core().get_property('CPU', 'OPTIMIZATION_CAPABILITIES')
 
 
 def has_provider(kind: str) -> bool:

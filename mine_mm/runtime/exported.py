@@ -19,7 +19,7 @@ class ExportedModel(GraphModel):
     Args:
         image_size: Another longer side for a dynamic graph's input.
         device: `cpu`, the default; `cuda:N` or `tensorrt:N` for an ONNX graph; or OpenVINO's, as `openvino:GPU`.
-        exact: Whether OpenVINO stays in float32 on a processor that has bfloat16.
+        exact: Whether to stay in float32 where there is bfloat16, and to pad a dynamic YOLOv8's input to its square.
         network: Stands in for the folder's graph.
     """
 
@@ -39,6 +39,8 @@ class ExportedModel(GraphModel):
             if not (about.dynamic and preprocessing.size):
                 raise UserError(f'The input size of {folder} cannot be set. For a detector, export with --dynamic.')
             preprocessing = preprocessing.at_size(image_size)
+        if about.dynamic and about.task == 'detection' and about.allows_bfloat16 and not exact:  # a YOLOv8
+            preprocessing = preprocessing.with_least_padding()
         where, exact = graph_device(device), exact or not about.allows_bfloat16
         network = network or open_file(Path(folder, GRAPH_FILES[about.backend]), about.backend, where, exact=exact)
         super().__init__(about, preprocessing, partial(_run_as_described, network, about, Path(folder)), str(where))

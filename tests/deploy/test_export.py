@@ -67,6 +67,12 @@ def test_a_dynamic_graph_at_a_size_that_was_not_traced(exported, checkpoints, ke
     assert 'agree' in check_export(ours.model, theirs.model, checked_pictures(ours.fusion))
 
 
+def test_a_dynamic_yolov8_is_padded_only_to_its_stride_unless_exact(exported):
+    wide, folder = np.zeros((90, 160, 3), np.uint8), exported('smoke, dynamic')
+    models = (Inferencer(folder, image_size=160, exact=exact).model for exact in (False, True))
+    assert [model.preprocessing(wide)[0].shape[2:] for model in models] == [(96, 160), (160, 160)]
+
+
 def test_a_static_graph_takes_any_picture_and_no_other_size(exported, photo):
     inferencer = Inferencer(exported('smoke'), fused=True, score_thr=0)
     for height, width in ((1, 1), (300, 20), (20, 300)):
