@@ -9,18 +9,36 @@ Models:
   - Name: faster-rcnn_r18_cpu
     In Collection: Baselines
     Config: configs/baselines/faster-rcnn_r18_cpu.py
+    Results:
+      - Task: Object Detection
+        Dataset: workers-dark
+        Metrics:
+          mAP50: 0.836
+          mAP50-95: 0.425
   - Name: faster-rcnn_r50_100e
     In Collection: Baselines
     Config: configs/baselines/faster-rcnn_r50_100e.py
   - Name: fcos_r18_cpu
     In Collection: Baselines
     Config: configs/baselines/fcos_r18_cpu.py
+    Results:
+      - Task: Object Detection
+        Dataset: workers-dark
+        Metrics:
+          mAP50: 0.785
+          mAP50-95: 0.371
   - Name: fcos_r50_100e
     In Collection: Baselines
     Config: configs/baselines/fcos_r50_100e.py
   - Name: retinanet_r18_cpu
     In Collection: Baselines
     Config: configs/baselines/retinanet_r18_cpu.py
+    Results:
+      - Task: Object Detection
+        Dataset: workers-dark
+        Metrics:
+          mAP50: 0.717
+          mAP50-95: 0.284
   - Name: retinanet_r50_100e
     In Collection: Baselines
     Config: configs/baselines/retinanet_r50_100e.py
@@ -30,9 +48,31 @@ Models:
   - Name: sci_cpu
     In Collection: Baselines
     Config: configs/baselines/sci_cpu.py
+    Results:
+      - Task: Low-Light Image Enhancement
+        Dataset: LOL eval15
+        Metrics:
+          PSNR: 14.21
+          SSIM: 0.543
+      - Task: Low-Light Image Enhancement
+        Dataset: LIME
+        Metrics:
+          NIQE: 4.53
+          BRISQUE: 24.9
   - Name: ssd_vgg16_100e
     In Collection: Baselines
     Config: configs/baselines/ssd_vgg16_100e.py
   - Name: zero-dce_cpu
     In Collection: Baselines
     Config: configs/baselines/zero-dce_cpu.py
+    Results:
+      - Task: Low-Light Image Enhancement
+        Dataset: LOL eval15
+        Metrics:
+          PSNR: 13.22
+          SSIM: 0.443
+      - Task: Low-Light Image Enhancement
+        Dataset: LIME
+        Metrics:
+          NIQE: 4.87
+          BRISQUE: 40.2

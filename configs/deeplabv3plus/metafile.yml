@@ -5,24 +5,45 @@ Collections:
     README: configs/deeplabv3plus/README.md
 
 Models:
+  - Name: clahe_pfvnet-fast_deeplabv3plus_r18_50e
+    In Collection: DeepLabV3+
+    Config: configs/deeplabv3plus/clahe_pfvnet-fast_deeplabv3plus_r18_50e.py
+  - Name: clahe_pfvnet_deeplabv3plus_r50_200e
+    In Collection: DeepLabV3+
+    Config: configs/deeplabv3plus/clahe_pfvnet_deeplabv3plus_r50_200e.py
   - Name: deeplabv3plus_r18_cpu
     In Collection: DeepLabV3+
     Config: configs/deeplabv3plus/deeplabv3plus_r18_cpu.py
+    Results:
+      - Task: Semantic Segmentation
+        Dataset: coal-rock
+        Metrics:
+          mIoU: 87.4
+          mIoU in dust: 65.5
+          mIoU in grains: 50.2
   - Name: deeplabv3plus_r18_dust_cpu
     In Collection: DeepLabV3+
     Config: configs/deeplabv3plus/deeplabv3plus_r18_dust_cpu.py
+    Results:
+      - Task: Semantic Segmentation
+        Dataset: coal-rock
+        Metrics:
+          mIoU: 87.2
+          mIoU in dust: 82.9
+          mIoU in grains: 70.2
   - Name: deeplabv3plus_r50_200e
     In Collection: DeepLabV3+
     Config: configs/deeplabv3plus/deeplabv3plus_r50_200e.py
   - Name: pfvnet-fast-joint_deeplabv3plus_r18_cpu
     In Collection: DeepLabV3+
     Config: configs/deeplabv3plus/pfvnet-fast-joint_deeplabv3plus_r18_cpu.py
+    Results:
+      - Task: Semantic Segmentation
+        Dataset: coal-rock
+        Metrics:
+          mIoU: 85.4
+          mIoU in dust: 81.6
+          mIoU in grains: 73.6
   - Name: pfvnet-fast_deeplabv3plus_r18_cpu
     In Collection: DeepLabV3+
     Config: configs/deeplabv3plus/pfvnet-fast_deeplabv3plus_r18_cpu.py
-  - Name: clahe_pfvnet_deeplabv3plus_r50_200e
-    In Collection: DeepLabV3+
-    Config: configs/deeplabv3plus/clahe_pfvnet_deeplabv3plus_r50_200e.py
-  - Name: clahe_pfvnet-fast_deeplabv3plus_r18_50e
-    In Collection: DeepLabV3+
-    Config: configs/deeplabv3plus/clahe_pfvnet-fast_deeplabv3plus_r18_50e.py

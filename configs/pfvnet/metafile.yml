@@ -11,12 +11,28 @@ Models:
   - Name: pfvnet-fast_cpu
     In Collection: PFVnet
     Config: configs/pfvnet/pfvnet-fast_cpu.py
+    Results:
+      - Task: Dehazing
+        Dataset: haze-dense
+        Metrics:
+          PSNR: 14.65
+          SSIM: 0.483
   - Name: pfvnet-fast_dust-whole_cpu
     In Collection: PFVnet
     Config: configs/pfvnet/pfvnet-fast_dust-whole_cpu.py
+    Results:
+      - Task: Dehazing
+        Dataset: coal-rock in synthetic dust
+        Metrics:
+          PSNR: 28.5
   - Name: pfvnet-fast_dust_cpu
     In Collection: PFVnet
     Config: configs/pfvnet/pfvnet-fast_dust_cpu.py
+    Results:
+      - Task: Dehazing
+        Dataset: coal-rock in synthetic dust
+        Metrics:
+          PSNR: 24.5
   - Name: pfvnet_finetune_100k
     In Collection: PFVnet
     Config: configs/pfvnet/pfvnet_finetune_100k.py

@@ -15,15 +15,27 @@ Models:
   - Name: yolov8_n_300e
     In Collection: YOLOv8
     Config: configs/yolov8/yolov8_n_300e.py
-  - Name: yolov8_n_cpu
-    In Collection: YOLOv8
-    Config: configs/yolov8/yolov8_n_cpu.py
-  - Name: yolov8_n_muon_cpu
-    In Collection: YOLOv8
-    Config: configs/yolov8/yolov8_n_muon_cpu.py
-  - Name: yolov8_s_300e
-    In Collection: YOLOv8
-    Config: configs/yolov8/yolov8_s_300e.py
   - Name: yolov8_n_30e_320
     In Collection: YOLOv8
     Config: configs/yolov8/yolov8_n_30e_320.py
+  - Name: yolov8_n_cpu
+    In Collection: YOLOv8
+    Config: configs/yolov8/yolov8_n_cpu.py
+    Results:
+      - Task: Object Detection
+        Dataset: workers-dark
+        Metrics:
+          mAP50: 0.842
+          mAP50-95: 0.462
+  - Name: yolov8_n_muon_cpu
+    In Collection: YOLOv8
+    Config: configs/yolov8/yolov8_n_muon_cpu.py
+    Results:
+      - Task: Object Detection
+        Dataset: workers-dark
+        Metrics:
+          mAP50: 0.869
+          mAP50-95: 0.471
+  - Name: yolov8_s_300e
+    In Collection: YOLOv8
+    Config: configs/yolov8/yolov8_s_300e.py

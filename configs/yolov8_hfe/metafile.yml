@@ -8,39 +8,69 @@ Models:
   - Name: lienet-joint_yolov8_n_cpu
     In Collection: YOLOv8-HFE
     Config: configs/yolov8_hfe/lienet-joint_yolov8_n_cpu.py
+    Results:
+      - Task: Object Detection
+        Dataset: workers-dark
+        Metrics:
+          mAP50: 0.848
+          mAP50-95: 0.456
+  - Name: lienet_yolov8-hfe_n_30e_320
+    In Collection: YOLOv8-HFE
+    Config: configs/yolov8_hfe/lienet_yolov8-hfe_n_30e_320.py
   - Name: lienet_yolov8-hfe_n_cpu
     In Collection: YOLOv8-HFE
     Config: configs/yolov8_hfe/lienet_yolov8-hfe_n_cpu.py
+    Results:
+      - Task: Object Detection
+        Dataset: workers-dark
+        Metrics:
+          mAP50: 0.839
+          mAP50-95: 0.461
   - Name: lienet_yolov8-hfe_s_300e
     In Collection: YOLOv8-HFE
     Config: configs/yolov8_hfe/lienet_yolov8-hfe_s_300e.py
   - Name: lienet_yolov8-plem_n_cpu
     In Collection: YOLOv8-HFE
     Config: configs/yolov8_hfe/lienet_yolov8-plem_n_cpu.py
+    Results:
+      - Task: Object Detection
+        Dataset: workers-dark
+        Metrics:
+          mAP50: 0.842
+          mAP50-95: 0.459
   - Name: lienet_yolov8-plem_s_300e
     In Collection: YOLOv8-HFE
     Config: configs/yolov8_hfe/lienet_yolov8-plem_s_300e.py
   - Name: lienet_yolov8-plp_n_cpu
     In Collection: YOLOv8-HFE
     Config: configs/yolov8_hfe/lienet_yolov8-plp_n_cpu.py
+    Results:
+      - Task: Object Detection
+        Dataset: workers-dark
+        Metrics:
+          mAP50: 0.839
+          mAP50-95: 0.454
   - Name: lienet_yolov8-plp_s_300e
     In Collection: YOLOv8-HFE
     Config: configs/yolov8_hfe/lienet_yolov8-plp_s_300e.py
-  - Name: lienet_yolov8_n_cpu
-    In Collection: YOLOv8-HFE
-    Config: configs/yolov8_hfe/lienet_yolov8_n_cpu.py
-  - Name: lienet_yolov8_s_300e
-    In Collection: YOLOv8-HFE
-    Config: configs/yolov8_hfe/lienet_yolov8_s_300e.py
   - Name: lienet_yolov8_n_30e_320
     In Collection: YOLOv8-HFE
     Config: configs/yolov8_hfe/lienet_yolov8_n_30e_320.py
+  - Name: lienet_yolov8_n_cpu
+    In Collection: YOLOv8-HFE
+    Config: configs/yolov8_hfe/lienet_yolov8_n_cpu.py
+    Results:
+      - Task: Object Detection
+        Dataset: workers-dark
+        Metrics:
+          mAP50: 0.841
+          mAP50-95: 0.457
+  - Name: lienet_yolov8_s_300e
+    In Collection: YOLOv8-HFE
+    Config: configs/yolov8_hfe/lienet_yolov8_s_300e.py
   - Name: yolov8-hfe_n_30e_320
     In Collection: YOLOv8-HFE
     Config: configs/yolov8_hfe/yolov8-hfe_n_30e_320.py
-  - Name: lienet_yolov8-hfe_n_30e_320
-    In Collection: YOLOv8-HFE
-    Config: configs/yolov8_hfe/lienet_yolov8-hfe_n_30e_320.py
   - Name: yolov8-hfe_s_300e
     In Collection: YOLOv8-HFE
     Config: configs/yolov8_hfe/yolov8-hfe_s_300e.py

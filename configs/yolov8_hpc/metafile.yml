@@ -5,6 +5,18 @@ Collections:
     README: configs/yolov8_hpc/README.md
 
 Models:
+  - Name: yolov8-hpc-slim_m_200e_entropy-fusion
+    In Collection: YOLOv8-HPC
+    Config: configs/yolov8_hpc/yolov8-hpc-slim_m_200e_entropy-fusion.py
+  - Name: yolov8-hpc-slim_n_40e_relative-motion
+    In Collection: YOLOv8-HPC
+    Config: configs/yolov8_hpc/yolov8-hpc-slim_n_40e_relative-motion.py
+    Results:
+      - Task: Object Detection
+        Dataset: smoke-known
+        Metrics:
+          mAP50: 0.783
+          mAP50-95: 0.339
   - Name: yolov8-hpc_m_200e_entropy-fusion
     In Collection: YOLOv8-HPC
     Config: configs/yolov8_hpc/yolov8-hpc_m_200e_entropy-fusion.py
@@ -14,6 +26,9 @@ Models:
   - Name: yolov8-psa-hat_m_200e_entropy-fusion
     In Collection: YOLOv8-HPC
     Config: configs/yolov8_hpc/yolov8-psa-hat_m_200e_entropy-fusion.py
+  - Name: yolov8-psa-slimhat_m_200e_entropy-fusion
+    In Collection: YOLOv8-HPC
+    Config: configs/yolov8_hpc/yolov8-psa-slimhat_m_200e_entropy-fusion.py
   - Name: yolov8-psa-uib_m_200e_entropy-fusion
     In Collection: YOLOv8-HPC
     Config: configs/yolov8_hpc/yolov8-psa-uib_m_200e_entropy-fusion.py
@@ -23,21 +38,35 @@ Models:
   - Name: yolov8_m_200e_entropy-fusion
     In Collection: YOLOv8-HPC
     Config: configs/yolov8_hpc/yolov8_m_200e_entropy-fusion.py
-  - Name: yolov8_n_40e_single-frame
-    In Collection: YOLOv8-HPC
-    Config: configs/yolov8_hpc/yolov8_n_40e_single-frame.py
   - Name: yolov8_n_40e_entropy-fusion
     In Collection: YOLOv8-HPC
     Config: configs/yolov8_hpc/yolov8_n_40e_entropy-fusion.py
+    Results:
+      - Task: Object Detection
+        Dataset: smoke-known
+        Metrics:
+          mAP50: 0.633
+          mAP50-95: 0.271
   - Name: yolov8_n_40e_relative-motion
     In Collection: YOLOv8-HPC
     Config: configs/yolov8_hpc/yolov8_n_40e_relative-motion.py
-  - Name: yolov8-hpc-slim_m_200e_entropy-fusion
+    Results:
+      - Task: Object Detection
+        Dataset: smoke-known
+        Metrics:
+          mAP50: 0.851
+          mAP50-95: 0.352
+      - Task: Object Detection
+        Dataset: smoke-unseen
+        Metrics:
+          mAP50: 0.468
+          mAP50-95: 0.139
+  - Name: yolov8_n_40e_single-frame
     In Collection: YOLOv8-HPC
-    Config: configs/yolov8_hpc/yolov8-hpc-slim_m_200e_entropy-fusion.py
-  - Name: yolov8-psa-slimhat_m_200e_entropy-fusion
-    In Collection: YOLOv8-HPC
-    Config: configs/yolov8_hpc/yolov8-psa-slimhat_m_200e_entropy-fusion.py
-  - Name: yolov8-hpc-slim_n_40e_relative-motion
-    In Collection: YOLOv8-HPC
-    Config: configs/yolov8_hpc/yolov8-hpc-slim_n_40e_relative-motion.py
+    Config: configs/yolov8_hpc/yolov8_n_40e_single-frame.py
+    Results:
+      - Task: Object Detection
+        Dataset: smoke-known
+        Metrics:
+          mAP50: 0.738
+          mAP50-95: 0.255

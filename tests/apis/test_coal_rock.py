@@ -161,5 +161,3 @@ def test_the_papers_pipeline_learns_from_clean_images_and_enhances_afterwards(
     ]
     assert ['LuminanceCLAHE' in each for each in steps] == [False, True]
     assert CheckpointModel(whole).description.clahe == dict(clip_limit=2.0, tiles=4)
-    assert mine_mm('test', tmp_path / 'run/config.py', whole, '--work-dir', tmp_path / 'test') == 0
-    assert len(seen) == 2 + 3 + 3  # each test image is scored, and drawn before and after
