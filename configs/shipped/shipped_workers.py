@@ -2,7 +2,7 @@ _base_ = '../yolov8/yolov8-mobilenet_n_cpu.py'
 
 data = dict(classes=['person', 'helmet', 'head'])
 
-image_size = 640
+image_size = 800
 model = dict(
     data_preprocessor=dict(
         batch_augments=[
@@ -23,6 +23,9 @@ train_pipeline = [
     dict(type='RandomFlip', prob=0.5),
     dict(type='PackDetInputs'),
 ]
+# A wide frame keeps its distant helmets, and in a tall picture a near person stays within the sizes that were learnt.
+test_pipeline = _base_.test_pipeline
+test_pipeline[1]['scale'] = ('$image_size', 448)
 train_dataloader = dict(
     batch_size=96, num_workers=15, persistent_workers=True, drop_last=True, dataset=dict(mosaic_pool=2000)
 )

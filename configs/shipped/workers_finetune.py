@@ -1,7 +1,7 @@
 _base_ = '../yolov8/yolov8-mobilenet_n_cpu.py'
 
 load_from = 'workers'
-image_size = 640
+image_size = 800
 model = dict(
     data_preprocessor=dict(
         batch_augments=[
@@ -10,17 +10,16 @@ model = dict(
     ),
     backbone=dict(init_cfg=None, frozen_stages=1),
     # A helmet down a roadway is smaller than the finest stride.
-    bbox_head=dict(least_distance=-1),
     train_cfg=dict(assigner=dict(least_side=12)),
     test_cfg=dict(nms=dict(iou_threshold=0.6)),
 )
-# Crops about the objects show them at their size, for a third of a whole frame's work.
-mosaic = dict(crop=0.6, zooms=(0.6, 1.5), prob=0.8, scale=0.3, shift=0.2)
+# Crops about the objects show them at their size, for under half of a whole frame's work.
+mosaic = dict(crop=0.48, zooms=(0.6, 1.5), prob=0.8, scale=0.3, shift=0.2)
 train_cfg = dict(max_epochs=15, val_interval=15)
 train_dataloader = dict(batch_size=8)
 optim_wrapper = dict(optimizer=dict(lr=0.001))
 param_scheduler = [
     dict(type='LinearLR', start_factor=0.01, by_epoch=False, end=20),
-    dict(type='LinearLR', start_factor=1.0, end_factor=0.01, convert_to_iter_based=True),
+    dict(type='LinearLR', start_factor=1.0, end_factor=0.01),
 ]
 custom_hooks = [_base_.custom_hooks[0]]

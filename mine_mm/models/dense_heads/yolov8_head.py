@@ -52,6 +52,7 @@ class YOLOv8Head(BaseDenseHead):
         loss_bbox: Gets the assigned points' boxes and the true ones, xyxy in input pixels.
         loss_dfl: Gets each side's logits (sides, 16) and its true distance in bins.
         least_distance: The first of the 16. At -1 a point can place a box beside it, as a distant helmet needs.
+            Trained weights bring their own.
         class_channels: The least width of the class branch. By default it is the number of classes, up to 100.
     """
 
