@@ -75,7 +75,7 @@ def test_the_chinese_readme_has_the_same_commands_and_figures():
 
 
 def test_the_readmes_figures_are_the_manuals():
-    manual = ''.join(page.read_text(encoding='utf-8') for page in ROOT.glob('docs/*.md'))
+    manual = ''.join((ROOT / page).read_text(encoding='utf-8') for page in PAGES if Path(page).parent.name)
     table = ''.join(line for line in (ROOT / 'README.md').read_text(encoding='utf-8').splitlines() if line[:1] == '|')
     assert [figure for figure in re.findall(r'\d+\.\d+', table) if figure not in manual] == []
 

@@ -112,12 +112,12 @@ def test_a_rule_that_no_model_can_judge_is_refused(watch):
         watch(source='rtsp://127.0.0.1:1/a', rules=['no_helmet', 'smoke'])
 
 
-@pytest.mark.parametrize('page', ['delivery', 'rules'])
+@pytest.mark.parametrize('page', ['delivery', 'rules', 'tutorial'])
 def test_the_manuals_sites_are_sites(repository, monkeypatch, tmp_path, page):
     (text,) = re.findall(r'```yaml\n(.*?)```', (repository / f'docs/{page}.md').read_text('utf-8'), re.DOTALL)
     for name in re.findall(r'\$\{(\w+)', text):
         monkeypatch.setenv(name, 'hunter2')
     (tmp_path / 'site.yaml').write_text(text, 'utf-8')
     site = read_site(tmp_path / 'site.yaml', {})
-    assert (len(site.bots), len(site.cameras[0].alarms)) == dict(delivery=(3, 0), rules=(0, 6))[page]
+    assert (len(site.bots), len(site.cameras[0].alarms)) == dict(delivery=(3, 0), rules=(0, 6), tutorial=(0, 0))[page]
     assert 'hunter2' not in repr(site)
