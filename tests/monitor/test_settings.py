@@ -118,6 +118,7 @@ def test_the_manuals_sites_are_sites(repository, monkeypatch, tmp_path, page):
     for name in re.findall(r'\$\{(\w+)', text):
         monkeypatch.setenv(name, 'hunter2')
     (tmp_path / 'site.yaml').write_text(text, 'utf-8')
+    (tmp_path / 'recording.mp4').touch()
     site = read_site(tmp_path / 'site.yaml', {})
     assert (len(site.bots), len(site.cameras[0].alarms)) == dict(delivery=(3, 0), rules=(0, 6), tutorial=(0, 0))[page]
     assert 'hunter2' not in repr(site)
