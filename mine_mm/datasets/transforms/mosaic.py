@@ -1,16 +1,12 @@
-"""YOLOv8's geometric augmentation, and the hook that ends its mosaic."""
+"""YOLOv8's geometric augmentation."""
 
 from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
 from mmcv.transforms import BaseTransform
-from mmdet.registry import HOOKS, TRANSFORMS
+from mmdet.registry import TRANSFORMS
 from mmdet.structures.bbox import HorizontalBoxes
-from mmengine.hooks import Hook
-from mmengine.runner import Runner
-
-from mine_mm.datasets.base import layers_of
 
 MIN_SIDE = 2  # pixels
 MIN_VISIBLE_SHARE = 0.1
@@ -132,21 +128,3 @@ class ObjectMosaic(MosaicAffine):
                 covering = np.sort(cell - box, axis=0).clip(*covering)
             places.append(Place(size, np.random.uniform(*covering), cell))
         return places
-
-
-@HOOKS.register_module()
-class CloseMosaicHook(Hook):
-    """Switches the mosaic off for the last epochs, so that training ends on whole images."""
-
-    def __init__(self, last_epochs: int = 10) -> None:
-        self.last_epochs = last_epochs
-
-    def before_train_epoch(self, runner: Runner) -> None:
-        if runner.epoch < runner.max_epochs - self.last_epochs:
-            return
-        loader = runner.train_dataloader
-        pipelines = [getattr(dataset, 'pipeline', ()) for dataset in layers_of(loader.dataset)]
-        for step in (step for pipeline in pipelines for step in getattr(pipeline, 'transforms', pipeline)):
-            if isinstance(step, MosaicAffine) and step.extra_samples:
-                step.extra_samples = 0
-                loader._iterator = None  # persistent workers hold a copy of the pipeline, and must start anew

@@ -10,7 +10,8 @@ from mmdet.structures.bbox import HorizontalBoxes
 from mmengine.dataset import Compose
 from torch.utils.data import DataLoader
 
-from mine_mm.datasets.transforms.mosaic import CloseMosaicHook, MosaicAffine
+from mine_mm.datasets.transforms.mosaic import MosaicAffine
+from mine_mm.engine.hooks.close_mosaic import CloseMosaicHook
 
 
 def tile(label):
