@@ -100,4 +100,5 @@ def _watch(monitor: Any) -> int:
         for number, handler in before.items():
             signal.signal(number, handler)
     failures = {'camera_lost', 'model_failed', 'rule_unjudged'}
-    return int(any(watcher.is_done and failures & set(watcher.status.active) for watcher in monitor.watchers))
+    has_failed = any(watcher.is_done and failures & set(watcher.status.active) for watcher in monitor.watchers)
+    return int(has_failed or bool(monitor.log.fault))  # events that still wait in memory are lost

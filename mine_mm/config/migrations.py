@@ -2,10 +2,9 @@
 
 from typing import Any
 
-from mine_mm.checkpoints.format import FORMAT_VERSION
-from mine_mm.checkpoints.migrations import upgrade_from_format_1
-
 from .walking import dicts_in
+
+FORMAT_VERSION = 2  # of a resolved config
 
 # YOLOv8's head in 0.1.0: each number became the weight of a loss.
 HEAD_LOSSES: dict[str, tuple[str, dict]] = dict(
@@ -18,6 +17,8 @@ HEAD_LOSSES: dict[str, tuple[str, dict]] = dict(
 def upgrade_resolved(settings: Any) -> None:
     """A run's config.py, or a child of one, keeps meaning the model that it meant when it was written."""
     if 'resolved_with' in settings and settings.get('format_version', 1) == 1:
+        from mine_mm.checkpoints.migrations import upgrade_from_format_1  # torch, which other configs do without
+
         upgrade_from_format_1(dict(model=settings['model']))
     settings['format_version'] = FORMAT_VERSION
 

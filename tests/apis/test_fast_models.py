@@ -67,7 +67,8 @@ def test_what_traces_wrongly_or_not_at_all_stays_on_torch_and_says_so(kind, capf
 
 
 @pytest.mark.parametrize(('model', 'size'), [(model_path('workers'), 384), ('workers', 1280)])
-def test_compiled_boxes_are_a_tests_wherever_a_picture_comes_in_a_run(photo, model, size):
+def test_compiled_boxes_are_a_tests_wherever_a_picture_comes_in_a_run(photo, model, size, monkeypatch):
+    monkeypatch.setattr('mine_mm.runtime.preprocessing.Preprocessing.with_least_padding', lambda self: self)
     square = photo[:200, :200]
     first, *_, last = Inferencer(model, image_size=size, score_thr=0.003)([square, photo, *[square] * 4])
     assert first.boxes.tolist() == last.boxes.tolist()

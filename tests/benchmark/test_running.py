@@ -226,6 +226,7 @@ def test_pfvnet_learns_from_haze_first_or_that_row_is_left_out(mine_mm, faces, s
     monkeypatch.setattr(Worker, 'run', run)
     monkeypatch.setattr(Benchmark, '_score', lambda self, outcome, trainer: trainer.method_of(outcome.name, 0))
     monkeypatch.setattr(Benchmark, '_cost', lambda *_: {})
+    monkeypatch.setattr('mine_mm.benchmark.digests.digest_download', str)  # or it would fetch ResNet's weights
     words = ['benchmark', suite, '--data', faces, '--classes', 'rock', 'coal', '--out', tmp_path, '--rows']
     words += ['DeepLabV3+', 'Behind CLAHE and PFVnet from haze']
     assert mine_mm(*words) == 0 and list(table_of(tmp_path / suite)) == ['DeepLabV3+']

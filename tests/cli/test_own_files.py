@@ -33,7 +33,7 @@ CASES = [
     ('check {data} --sheet {out}/photo.jpg', 'photo.jpg'),
     ('analyze {data}/images/val --out {out}/photo.png', 'photo.png'),
     ('convert {out}/best.pt --out {out}/best.pt', 'best.pt'),
-    ('convert {out}/best.pt --out {out}/best.pth', 'best.pth'),
+    ('convert {model} --out {out}/best.pth', 'best.pth'),
     ('export {model} --out {out}', 'config.py'),
     ('degrade {data} --out {out}', 'classes.txt'),
 ]

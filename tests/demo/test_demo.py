@@ -48,7 +48,7 @@ def test_the_demos_site_watches_its_cameras(tmp_path, monkeypatch):
         if ('crusher', 'zone') in told and all(watcher.lanes[0].judged_at for watcher in monitor.watchers):
             monitor.stop.set()
 
-    monkeypatch.setattr('mine_mm.monitor.monitor.open_model', lambda _, config: WorkerAtTheFeed())
+    monkeypatch.setattr('mine_mm.monitor.monitor.open_model', lambda _, **settings: WorkerAtTheFeed())
     (tmp_path / 'site.yaml').write_text(cameras.SITE)
     with cameras.playing() as url:
         monkeypatch.setenv('DEMO_CAMERAS', url)
