@@ -103,7 +103,7 @@ def test_dust_is_thinned():
 def test_workers_keeps_its_accuracy(shared_data, tmp_path):
     overrides = {'data.root': str(shared_data / 'mine-cctv')}
     scores = run_test('workers_finetune', SHIPPED_FOLDER / 'workers.pth', overrides, work_dir=tmp_path)
-    assert scores['mAP50'] == pytest.approx(0.550, abs=0.005)
+    assert scores['mAP50'] == pytest.approx(0.589, abs=0.005)
 
 
 def test_a_plume_is_flagged_and_the_still_scene_is_not():
