@@ -1,7 +1,8 @@
 """Following detections from frame to frame, after ByteTrack (Zhang et al., 2022), with its published limits.
 
-It differs in two ways, both for cameras that are judged only a few times a second. The filter steps by the time that
-has passed. And a small, quick thing does not overlap its last box at such a rate, so leftovers are matched by distance.
+It differs in three ways, all for cameras that are judged only a few times a second. The filter steps by the time that
+has passed. A small, quick thing does not overlap its last box at such a rate, so leftovers are matched by distance.
+And motion alone cannot tell apart two people who meet, so their colours count too.
 """
 
 import dataclasses
@@ -16,14 +17,17 @@ from .results import Detections
 WEAKEST = 0.1  # a detection under the threshold continues a track down to this score, and starts none
 SURE_IOU, WEAK_IOU, NEW_IOU = 0.2, 0.5, 0.3
 MOST_MISSED, LONGEST_UNSEEN = 30, 15.0  # frames, and seconds
-MISSED_NEARBY = 5  # frames, after which a track is no longer matched by distance
+MISSED_NEARBY = 5  # frames, after which a track is matched by distance only if its colours agree
 NOISE_RATE = 30  # the two noises below are shares of a box's side, for each frame at this rate
 POSITION_NOISE, VELOCITY_NOISE = 1 / 20, 1 / 160
 FASTEST = 15  # its own sizes a second: a runner's head, or a lump on a belt
+STRIPES = 4  # of a box, from top to bottom, each with its mean colour
+COLOUR_SCALE = 25  # the mean difference, in levels, that divides a match's worth by e
+COLOUR_MEMORY = 10  # frames
 
 _TRACK = np.dtype(
     [(name, int) for name in ('id', 'label', 'hits', 'missed')]
-    + [('seen', float)]
+    + [('seen', float), ('colours', float, 3 * STRIPES)]
     + [(name, float, 4) for name in ('place', 'speed', 'place_variance', 'covariance', 'speed_variance')]
 )  # a Kalman filter of constant velocity for each of the centre's x and y, the width and the height
 
@@ -34,6 +38,14 @@ def _ious(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     high = np.minimum((first[:, :2] + first[:, 2:] / 2)[:, None], second[:, :2] + second[:, 2:] / 2)
     shared = np.maximum(high - low, 0).prod(2)
     return shared / (first[:, 2:].prod(1)[:, None] + second[:, 2:].prod(1) - shared)  # (first, second)
+
+
+def _colours(image: np.ndarray, places: np.ndarray) -> np.ndarray:
+    """From a grid of pixels in each box's middle, where there is least background."""
+    x = places[:, :1] + places[:, 2:3] * np.linspace(-0.2, 0.2, 5)
+    y = places[:, 1:2] + places[:, 3:4] * np.linspace(-0.4, 0.4, 4 * STRIPES)
+    x, y = x.astype(int).clip(0, image.shape[1] - 1), y.astype(int).clip(0, image.shape[0] - 1)
+    return image[y[:, :, None], x[:, None]].reshape(-1, STRIPES, 4 * 5, 3).mean(2).reshape(-1, 3 * STRIPES)
 
 
 def _sides(places: np.ndarray) -> np.ndarray:
@@ -62,13 +74,15 @@ class Tracker:
         self._predict(tracks, step)
         corners = found.boxes.astype(float)
         places = np.hstack([(corners[:, :2] + corners[:, 2:]) / 2, corners[:, 2:] - corners[:, :2]])
-        is_sure = found.scores >= self.threshold
-        rows = self._match(tracks, places, found.labels, is_sure, step)
+        is_sure, colours = found.scores >= self.threshold, _colours(found.image, places)
+        resemblance = np.exp(-abs(tracks['colours'][:, None] - colours).mean(2) / COLOUR_SCALE)
+        rows = self._match(tracks, places, found.labels, is_sure, resemblance, step)
         is_matched = rows >= 0
         tracks['missed'] += 1
-        tracks[rows[is_matched]] = self._corrected(tracks[rows[is_matched]], places[is_matched])
+        tracks[rows[is_matched]] = self._corrected(tracks[rows[is_matched]], places[is_matched], colours[is_matched])
         is_new = is_sure & ~is_matched
         new = self._started(places[is_new], found.labels[is_new])
+        new['colours'] = colours[is_new]
         ids = np.zeros(len(found), int)
         ids[is_matched], ids[is_new] = tracks['id'][rows[is_matched]], new['id']
         tracks = tracks[tracks['missed'] <= np.where(tracks['hits'] > 1, MOST_MISSED, 0)]
@@ -89,7 +103,7 @@ class Tracker:
         tracks['covariance'] += step * (tracks['speed_variance'] + drift / 2)
         tracks['speed_variance'] += drift
 
-    def _corrected(self, tracks: np.ndarray, places: np.ndarray) -> np.ndarray:
+    def _corrected(self, tracks: np.ndarray, places: np.ndarray, colours: np.ndarray) -> np.ndarray:
         """A centre that lies half a side from where it was expected has changed its speed, and that is taken up."""
         surprise = places - tracks['place']
         swerve = np.maximum(surprise[:, :2] ** 2 - (places[:, 2:] / 2) ** 2, 0)
@@ -104,6 +118,7 @@ class Tracker:
         tracks['covariance'] *= 1 - place_gain
         tracks['place_variance'] *= 1 - place_gain
         tracks['hits'] += 1
+        tracks['colours'] += (colours - tracks['colours']) / np.minimum(tracks['hits'], COLOUR_MEMORY)[:, None]
         tracks['missed'], tracks['seen'] = 0, self._seconds
         return tracks
 
@@ -118,14 +133,19 @@ class Tracker:
 
     @staticmethod
     def _match(
-        tracks: np.ndarray, places: np.ndarray, labels: np.ndarray, is_sure: np.ndarray, step: float
+        tracks: np.ndarray,
+        places: np.ndarray,
+        labels: np.ndarray,
+        is_sure: np.ndarray,
+        resemblance: np.ndarray,
+        step: float,
     ) -> np.ndarray:
         """Each detection's row in `tracks`, or -1."""
         rows, is_open = np.full(len(places), -1), tracks['label'][:, None] == labels  # (tracks, detections)
 
         def assign(is_allowed: np.ndarray, likeness: np.ndarray) -> None:
             if (is_allowed := is_allowed & is_open).any():
-                left, right = linear_sum_assignment(likeness * is_allowed, maximize=True)
+                left, right = linear_sum_assignment(likeness * resemblance * is_allowed, maximize=True)
                 left, right = left[is_pair := is_allowed[left, right]], right[is_pair]
                 rows[right], is_open[left], is_open[:, right] = left, False, False
 
@@ -134,11 +154,13 @@ class Tracker:
         assign(is_known & is_sure & (ious >= SURE_IOU), ious)
         assign(is_known & is_current & ~is_sure & (ious >= WEAK_IOU), ious)
         assign(~is_known & is_sure & (ious >= NEW_IOU), ious)
-        if (is_left := is_open & (tracks['missed'][:, None] <= MISSED_NEARBY) & is_sure).any():
-            size = np.sqrt(tracks['place'][:, 2:].prod(1, keepdims=True))
+        if (is_open & is_sure).any():
+            size, missed = np.sqrt(tracks['place'][:, 2:].prod(1, keepdims=True)), tracks['missed'][:, None]
             turning = size + 2 * step * np.linalg.norm(tracks['speed'][:, :2], axis=1, keepdims=True)
             reach = np.where(is_known, turning, size * (1 + FASTEST * step))
-            nearness = 1 - np.linalg.norm(tracks['place'][:, None, :2] - places[:, :2], axis=2) / reach
+            distance = np.linalg.norm(tracks['place'][:, None, :2] - places[:, :2], axis=2)
             is_alike = (np.abs(np.log(tracks['place'][:, None, 2:] / places[:, 2:])) < np.log(1.5)).all(2)
-            assign(is_left & is_alike & (nearness > 0), nearness)
+            assign(is_sure & (missed <= MISSED_NEARBY) & is_alike & (distance < reach), 1 - distance / reach)
+            reach = size * (1 + step * missed)  # one who was hidden may have strayed by their own size each second
+            assign(is_sure & is_known & (resemblance > 0.5) & (distance < reach), 1 - distance / reach)
         return rows

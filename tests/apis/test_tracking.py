@@ -132,3 +132,15 @@ def test_a_cameras_loop_hands_in_one_array_at_a_time(squares):
 def test_only_a_detector_is_tracked():
     with pytest.raises(UserError, match='not a detector'):
         Inferencer('clahe', track=True)
+
+
+def test_two_who_meet_and_turn_back_are_told_apart_by_their_colours():
+    tracker, ids = Tracker(0.5), []
+    for number, gap in enumerate([34, 26, 18, 10, 2, 10, 18, 26, 34]):
+        boxes = np.array([[85 + side * gap, 20, 115 + side * gap, 90] for side in (-1, 1)])
+        image = np.zeros((100, 200, 3), np.uint8)
+        for (left, top, right, bottom), colour in zip(boxes, [(0, 120, 255), (200, 60, 0)], strict=True):
+            image[top:bottom, left:right] = colour
+        columns = dict(boxes=boxes.astype(float), scores=np.full(2, 0.9), labels=np.zeros(2, int))
+        ids.append(tracker(Detections(image=image, classes=('person',), **columns), number / 5).ids.tolist())
+    assert ids[0] == ids[-1] == [1, 2]
