@@ -18,8 +18,8 @@ from mine_mm.models.dense_heads import YOLOv8Head
 from mine_mm.models.losses.ciou_loss import is_recordable
 from mine_mm.models.task_modules.yolov8_assigner import Objects
 from mine_mm.models.wrappers.with_enhancer import gives_rgb
+from mine_mm.runtime.preprocessing import COARSEST_STRIDE
 
-STRIDE = 32
 ROWS_AT_ONCE = 64  # a graph's lists of boxes are padded to a multiple of this
 HEADROOM = 1.3  # over the longest list so far, so that a longer one seldom needs a new graph
 
@@ -35,7 +35,7 @@ class StackedBatch(NamedTuple):
 def stack_batch(samples: Sequence[dict]) -> StackedBatch | dict:
     """Images of several sizes, or of one that needs padding, are left to mmdet's data preprocessor."""
     images = [sample['inputs'] for sample in samples]
-    if len({image.shape for image in images}) > 1 or any(side % STRIDE for side in images[0].shape[1:]):
+    if len({image.shape for image in images}) > 1 or any(side % COARSEST_STRIDE for side in images[0].shape[1:]):
         return pseudo_collate(samples)
     lists = [
         [getattr(sample['data_samples'], name) for sample in samples] for name in ('gt_instances', 'ignored_instances')
