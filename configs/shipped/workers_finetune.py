@@ -14,7 +14,7 @@ model = dict(
     test_cfg=dict(nms=dict(iou_threshold=0.6)),
 )
 # Crops about the objects show them at their size, for under half of a whole frame's work.
-mosaic = dict(crop=0.48, zooms=(0.6, 1.5), prob=0.8, scale=0.3, shift=0.2)
+mosaic = dict(crop=384, zooms=(0.6, 1.5), prob=0.8, scale=0.3, shift=0.2)
 train_cfg = dict(max_epochs=15, val_interval=15)
 train_dataloader = dict(batch_size=8)
 optim_wrapper = dict(optimizer=dict(lr=0.001))

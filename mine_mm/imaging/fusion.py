@@ -163,14 +163,14 @@ class Fusion:
     def member(self, frame: np.ndarray) -> Member:
         if frame.dtype != np.uint8 or frame.shape[2:] != (3,):
             raise UserError(f'A frame is {frame.dtype} of shape {frame.shape}. Give BGR uint8, height x width x 3.')
-        reduced = frame
+        is_motion = self.method.endswith('motion')
+        reduced = grey(frame) if is_motion else frame
         if (scale := (self.max_side or np.inf) / max(frame.shape[:2])) < 1:
             size = [max(round(side * scale), 1) for side in frame.shape[1::-1]]
-            reduced = cv2.resize(frame, size, interpolation=cv2.INTER_AREA)
+            reduced = cv2.resize(reduced, size, interpolation=cv2.INTER_AREA)
         signal = cv2.blur(reduced, (3, 3)) if self.noise_floor else reduced
-        if self.method.endswith('motion'):
-            reduced = grey(reduced)
-            signal = without_exposure(grey(signal) if self.noise_floor else reduced)
+        if is_motion:
+            signal = without_exposure(signal)
         return Member(frame, reduced, signal.astype(np.int16) if self.signed else signal)
 
 

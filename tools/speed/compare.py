@@ -45,6 +45,8 @@ def mine_mm(*words: str) -> Contender:
 class Comparison:
     """Each row of the table is a method. The working folder holds what they make."""
 
+    training_flags: tuple[str, ...] = ()
+
     def __init__(self, data: Path, peer_python: Path, rounds: int) -> None:
         self.peer_python, self.rounds = str(peer_python), rounds
         if not Path('data').exists():  # Ultralytics writes into the data's folder
@@ -52,7 +54,6 @@ class Comparison:
         shutil.copytree('data/images/train', 'unlabelled', dirs_exist_ok=True)  # what INT8 is calibrated on
         self.data = str(Path('data', 'data.yaml').absolute())
         self.images = [str(record.image) for record in read_detection_data(Path(self.data)).splits['val']]
-        self.swift_training = mine_mm('train', 'yolov8-swift_t_cpu', '--data', self.data, '--work-dir', 'swift')
         write_image('frame.png', cv2.resize(read_image(self.images[0]), (1920, 1080)))
 
     def peer(self, function: str, *arguments: Any) -> Contender:
@@ -80,8 +81,13 @@ class Comparison:
     def trained_peer(self, name: str) -> str:
         return made(f'{name}.pt', self.peer('train', name, self.data))
 
+    def swift_training(self) -> Contender:
+        """For as many epochs as the peers."""
+        flags = '--data', self.data, '--work-dir', 'swift', '--epochs', '30', *self.training_flags
+        return mine_mm('train', 'yolov8-swift_t_cpu', *flags)
+
     def swift(self) -> str:
-        return made('swift/last.pth', self.swift_training)
+        return made('swift/last.pth', self.swift_training())
 
     def dark_pipeline(self) -> str:
         arguments = 'lienet_yolov8-hfe_s_300e', {'model.enhancer.map_stride': 8}, 'dark.pth'
@@ -111,7 +117,7 @@ class Comparison:
             shutil.rmtree(folder, ignore_errors=True)
         Path('yolov8n_peer.onnx').unlink(missing_ok=True)
         runs = {
-            'ours': [self.swift_training.once()],
+            'ours': [self.swift_training().once()],
             'Ultralytics YOLOv8n': [self.peer('train', 'yolov8n', self.data).once()],
         }
         scores = self.our_accuracy('swift/last.pth'), self.peer_accuracy('yolov8n.pt')

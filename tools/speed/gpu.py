@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 
 import cv2
-from compare import WIDE, Comparison, mine_mm, run_rows
+from compare import WIDE, Comparison, run_rows
 from turns import Contender
 
 from mine_mm.data.images import read_image, write_image
@@ -15,10 +15,7 @@ LOADERS = ['train_dataloader.num_workers=8', 'train_dataloader.persistent_worker
 
 
 class GpuComparison(Comparison):
-    def __init__(self, data: Path, peer_python: Path, rounds: int) -> None:
-        super().__init__(data, peer_python, rounds)
-        flags = ['--data', self.data, '--work-dir', 'swift', '--cfg-options', *LOADERS]
-        self.swift_training = mine_mm('train', 'yolov8-swift_t_cpu', *flags)
+    training_flags = ('--cfg-options', *LOADERS)
 
     def photos(self) -> str:
         """The data as JPEG files, as cameras and data sets have them."""

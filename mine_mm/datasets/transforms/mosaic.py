@@ -91,13 +91,19 @@ class ObjectMosaic(MosaicAffine):
     Args:
         zooms: The least and the greatest zoom, in place of `scale`. Each doubling between them is as likely.
         prob: The share of the samples that are mosaics. The others show one image, fitted to the square and zoomed.
-        crop: The square's side, as a share of `size`. Under 1, small objects are learnt at their size for less work.
+        crop: The most pixels of the square's side. Under `size`, small objects are learnt at their size for less work.
     """
 
     def __init__(
-        self, size: int, *, zooms: tuple[float, float] | None = None, prob: float = 1, crop: float = 1, **settings: Any
+        self,
+        size: int,
+        *,
+        zooms: tuple[float, float] | None = None,
+        prob: float = 1,
+        crop: int | None = None,
+        **settings: Any,
     ) -> None:
-        super().__init__(round(size * crop), **settings)
+        super().__init__(min(size, crop or size), **settings)
         self.zooms = zooms
         self.prob = prob
 

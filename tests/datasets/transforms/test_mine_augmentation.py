@@ -73,3 +73,9 @@ def test_every_pixel_of_a_tile_stays_under_its_ignored_box():
         for x1, y1, x2, y2 in mosaic['gt_bboxes'].numpy()[mosaic['gt_ignore_flags']].round().astype(int):
             uncovered[y1:y2, x1:x2] = False
         assert not uncovered.any()
+
+
+@pytest.mark.parametrize(('size', 'side'), [(64, 64), (96, 96), (240, 96)])
+def test_a_crop_keeps_its_pixels_at_any_larger_input_size(size, side):
+    tiles = helmet_photo() | dict(mix_results=[helmet_photo() for _ in range(3)])
+    assert ObjectMosaic(size, crop=96)(tiles)['img'].shape == (side, side, 3)
