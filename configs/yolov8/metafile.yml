@@ -9,6 +9,12 @@ Models:
   - Name: yolov8-swift_t_cpu
     In Collection: YOLOv8
     Config: configs/yolov8/yolov8-swift_t_cpu.py
+    Results:
+      - Task: Object Detection
+        Dataset: workers-dark
+        Metrics:
+          mAP50: 0.870
+          mAP50-95: 0.487
   - Name: yolov8_m_300e
     In Collection: YOLOv8
     Config: configs/yolov8/yolov8_m_300e.py
