@@ -1,6 +1,7 @@
 """What a run says to the person who started it. The full log goes to a file."""
 
 import logging
+import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, nullcontext
 from typing import Any
@@ -13,7 +14,9 @@ bars = Progress(console=console, transient=True)
 
 
 def is_main_process() -> bool:
-    from mmengine import dist  # torch, which a command that says nothing here does without
+    if 'torch' not in sys.modules:  # then there are no others, and asking would import it
+        return True
+    from mmengine import dist
 
     return dist.is_main_process()
 

@@ -13,10 +13,10 @@ model = dict(
     train_cfg=dict(assigner=dict(least_side=12)),
     test_cfg=dict(nms=dict(iou_threshold=0.6)),
 )
-# Crops about the objects show them at their size, for under half of a whole frame's work.
-mosaic = dict(crop=384, zooms=(0.6, 1.5), prob=0.8, scale=0.3, shift=0.2)
+# Crops about the objects show them at their size, for less work. Smaller ones seldom hold a whole person who is near.
+mosaic = dict(crop=544, zooms=(0.6, 1.5), prob=0.6, scale=0.3, shift=0.2)
 train_cfg = dict(max_epochs=15, val_interval=15)
-train_dataloader = dict(batch_size=8)
+train_dataloader = dict(batch_size=4)
 optim_wrapper = dict(optimizer=dict(lr=0.001))
 param_scheduler = [
     dict(type='LinearLR', start_factor=0.01, by_epoch=False, end=20),

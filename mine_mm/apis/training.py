@@ -8,12 +8,12 @@ from typing import Any
 from mmengine.config import Config
 
 from mine_mm.checkpoints.format import open_checkpoint, stamp_of
+from mine_mm.config.checkpoint_checks import check_resumable, check_starting_weights
 from mine_mm.config.checkpoint_settings import adopt_trained, trained_with
 from mine_mm.config.components import resolve_components
 from mine_mm.config.data_source import absolute_paths
 from mine_mm.config.files import write_config
 from mine_mm.config.loading import load_config
-from mine_mm.config.preflight import check_resumable, check_starting_weights
 from mine_mm.config.resolve import recorded_lists, resolve_for_training, source_of
 from mine_mm.config.toolboxes import names_data
 from mine_mm.console import say

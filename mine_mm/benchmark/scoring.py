@@ -10,9 +10,10 @@ from typing import Any
 import cv2
 import numpy as np
 
-from mine_mm.checkpoints.format import replacing, stamp_of
+from mine_mm.checkpoints.format import stamp_of
 from mine_mm.console import track
 from mine_mm.data.records import printable
+from mine_mm.data.replacing import replacing
 from mine_mm.datasets.provenance import among
 from mine_mm.errors import UserError
 from mine_mm.imaging.draw import resize_within

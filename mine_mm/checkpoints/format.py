@@ -1,9 +1,7 @@
 """Our side of a checkpoint: its format version, writing it whole, and opening it."""
 
 import io
-import os
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from pathlib import Path
 
 import torch
@@ -14,6 +12,7 @@ from mine_mm.checkpoints.migrations import upgrade_from_format_1
 from mine_mm.checkpoints.ultralytics import convert
 from mine_mm.compat.checkpoints import read_checkpoint
 from mine_mm.compat.downloads import downloaded, is_web_address
+from mine_mm.data.replacing import replacing
 from mine_mm.errors import UserError
 
 FORMAT_VERSION = 2
@@ -34,22 +33,6 @@ def classes_of(checkpoint: Mapping) -> tuple[str, ...]:
     meta = checkpoint.get('meta', {})
     about = meta.get('dataset_meta', {})
     return tuple(about.get('classes') or about.get('CLASSES') or meta.get('CLASSES') or ())
-
-
-@contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """Give a name to write to. `path` then changes in one step, or not at all."""
-    partial = path.with_name(f'.{path.name}.partial')
-    try:
-        yield partial
-        with partial.open('rb+') as file:
-            os.fsync(file.fileno())
-        partial.replace(path)
-    except OSError as error:
-        kept = ' The earlier file is whole.' if path.is_file() else ''
-        raise UserError(f'Cannot write {path}: {error.strerror}.{kept} Make room, or name another folder.') from error
-    finally:
-        partial.unlink(missing_ok=True)
 
 
 def write_checkpoint(checkpoint: dict, path: str | Path) -> None:

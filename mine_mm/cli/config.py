@@ -33,16 +33,17 @@ def run(args: argparse.Namespace) -> int:
     if out.exists():
         raise UserError(f'{out} exists. Delete it, or name another file with --out.')
 
-    from mine_mm.config.components import resolve_components
+    from mine_mm.config.components import imports_own_code, resolve_components
     from mine_mm.config.files import find_config, read_config, write_config
     from mine_mm.config.resolve import finds_data, resolve_for_training
 
-    read_config(find_config(args.config))  # for its imports
+    if imports_own_code(config):
+        read_config(find_config(args.config))  # which names an import that fails
     out.parent.mkdir(parents=True, exist_ok=True)
     if finds_data(config):
-        resolve_for_training(config, out.with_name(f'{out.stem}_splits'))
+        resolve_for_training(config, out.with_name(f'{out.stem}_splits'), with_imports=False)
     elif not names_data(config, ['train']):
-        resolve_components(config)
+        resolve_components(config, with_imports=False)
     write_config(config, out)
     print(f'Wrote {out}')
     return 0

@@ -8,13 +8,13 @@ from typing import Any
 from . import options
 
 KINDS: dict[str, tuple[str, dict[str, Any]]] = {
-    'dust': ('DustMistSynthesis', {}),
-    'low-dust': ('DustMistSynthesis', dict(states='low')),
-    'high-dust': ('DustMistSynthesis', dict(states='high')),
-    'mist': ('DustMistSynthesis', dict(states='mist')),
-    'grains': ('DustMistSynthesis', dict(model='grains')),
-    'dark': ('LowLightSynthesis', dict(model='physical')),
-    'dark-gamma': ('LowLightSynthesis', dict(model='gamma')),
+    'dust': ('DustMist', {}),
+    'low-dust': ('DustMist', dict(states='low')),
+    'high-dust': ('DustMist', dict(states='high')),
+    'mist': ('DustMist', dict(states='mist')),
+    'grains': ('DustMist', dict(model='grains')),
+    'dark': ('LowLight', dict(model='physical')),
+    'dark-gamma': ('LowLight', dict(model='gamma')),
 }
 
 
@@ -29,13 +29,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     options.check_paths(None, data=[args.data])
 
-    from mine_mm.datasets import transforms
-    from mine_mm.datasets.transforms.degraded_copy import write_degraded_copy
+    from mine_mm.data.degraded_copy import write_degraded_copy
+    from mine_mm.imaging import degradations
 
     from .bars import counting
 
     name, settings = KINDS[args.kind]
-    degradation, out = getattr(transforms, name)(**settings), args.out.expanduser()
+    degradation, out = getattr(degradations, name)(**settings), args.out.expanduser()
     with counting('Degrading') as (progress, _):
         count, problems = write_degraded_copy(
             args.data, out, degradation, seed=args.seed, sequences=args.sequences, progress=progress

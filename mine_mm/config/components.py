@@ -4,21 +4,36 @@ import importlib
 from typing import Any
 
 from mmengine.config import Config
+from mmengine.utils import import_modules_from_strings
 
 from .step_settings import expand_step_settings
 from .toolboxes import TOOLBOXES
-from .walking import dicts_in
+from .walking import dicts_in, value_at
 
 DEFAULT_ENHANCER = 'LIENet'
 
 
-def resolve_components(config: Config) -> None:
+def _imports_of(config: Config) -> list[str]:
+    imports = value_at(config, 'custom_imports.imports') or []
+    return [imports] if isinstance(imports, str) else list(imports)
+
+
+def imports_own_code(config: Config) -> bool:
+    return not set(_imports_of(config)) <= {toolbox.module for toolbox in TOOLBOXES.values()}
+
+
+def import_components(config: Config) -> None:
+    """Of a resolved config."""
+    import_modules_from_strings(**config.custom_imports)
+
+
+def resolve_components(config: Config, *, with_imports: bool = True) -> None:
+    """Without its imports, the config can be written and not run, and needs no torch."""
     module = TOOLBOXES[config.default_scope].module if config.get('default_scope') in TOOLBOXES else 'mine_mm.engine'
-    importlib.import_module(module)
-    imports = config.setdefault('custom_imports', {}).get('imports', [])
-    config.custom_imports['imports'] = list(
-        dict.fromkeys([module, *([imports] if isinstance(imports, str) else imports)])
-    )
+    if with_imports:
+        importlib.import_module(module)
+    config.setdefault('custom_imports', {})
+    config.custom_imports['imports'] = list(dict.fromkeys([module, *_imports_of(config)]))
     _expand_enhancer(config)
     expand_step_settings(config)
     config.default_hooks.setdefault('curves', dict(type='CurvesHook'))

@@ -9,6 +9,7 @@ from mmengine.config import Config
 
 from mine_mm.compat import apply, config_root
 from mine_mm.compat.package_configs import RENAMED
+from mine_mm.data.replacing import replacing
 from mine_mm.errors import UserError
 
 
@@ -75,7 +76,5 @@ def reads_variable(path: Path, name: str) -> bool:
 
 
 def write_config(config: Config, path: Path) -> None:
-    from mine_mm.checkpoints.format import replacing  # torch, which reading does without
-
     with replacing(path) as partial:
         partial.write_text(config.pretty_text, encoding='utf-8')

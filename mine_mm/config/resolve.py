@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from mmengine.config import Config
-from mmengine.dist import get_world_size
 from mmengine.registry import DATASETS, DefaultScope
 
 from mine_mm.console import say
@@ -14,8 +13,7 @@ from mine_mm.data.naming import SPLITS
 from mine_mm.data.own_files import OwnFiles
 from mine_mm.errors import UserError
 
-from .checkpoint_settings import adopt_start
-from .components import resolve_components
+from .components import import_components, resolve_components
 from .data_source import DataSource, indexes, read_source
 from .frame_fusion import fusion_for, record_fusion
 from .preflight import check_anchor_size, check_batch_size, check_partial_labels
@@ -23,7 +21,7 @@ from .scaling import stretch_schedule
 from .step_settings import placed_fusions
 from .stock_datasets import fit_stock_datasets
 from .toolboxes import is_ours, names_data, toolbox_of
-from .walking import LOOPS, datasets_in, place_of, set_num_classes
+from .walking import LOOPS, datasets_in, place_of, set_num_classes, value_at
 
 
 def finds_data(config: Config) -> bool:
@@ -98,11 +96,15 @@ def bind_loop(
     toolbox_of(config).finish(config, index, split, loop)
 
 
-def resolve_for_training(config: Config, splits_folder: Path, *, resuming: bool = False) -> None:
+def resolve_for_training(
+    config: Config, splits_folder: Path, *, resuming: bool = False, with_imports: bool = True
+) -> None:
     """Bind every loop to the data. A split that had to be made is recorded in `splits_folder`."""
-    if not resuming:
+    if not resuming and (config.get('load_from') or value_at(config.model, 'enhancer.checkpoint')):
+        from .checkpoint_settings import adopt_start  # torch, which resolving a config can do without
+
         adopt_start(config)
-    resolve_components(config)
+    resolve_components(config, with_imports=with_imports)
     check_batch_size(config)
     check_anchor_size(config)
     fit_stock_datasets(config)
@@ -141,6 +143,9 @@ def _bind_loops(config: Config, splits_folder: Path) -> None:
 
 def _count_in_steps(config: Config) -> None:
     """Turn `--epochs` into the length of a loop that counts steps."""
+    from mmengine.dist import get_world_size
+
+    import_components(config)
     with DefaultScope.overwrite_default_scope(config.get('default_scope')):
         count = len(DATASETS.build(config.train_dataloader.dataset))
     steps = config.train_cfg.pop('max_epochs') * math.ceil(

@@ -47,3 +47,9 @@ def set_num_classes(config: Config, count: int) -> None:
     for part in dicts_in(config.model):
         if 'num_classes' in part:
             part['num_classes'] = count
+
+
+def value_at(settings: Any, dotted: str) -> Any:
+    for key in dotted.split('.'):
+        settings = (settings or {}).get(key)
+    return settings

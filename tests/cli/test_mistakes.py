@@ -1,5 +1,6 @@
 """A user's mistake ends in one message with the cause, and a non-zero exit."""
 
+import shutil
 import subprocess
 import sys
 
@@ -64,6 +65,7 @@ def test_help_imports_no_torch():
 QUICK_ANSWERS = {
     'config yolov8_n_cpu': 0,
     'config deeplabv3plus_r18_cpu --epochs 3': 0,
+    'config yolov8_n_cpu --data scenes': 0,
     'config yolov8_n_cpu --data absent': 1,
     'train yolov8_n_cp': 1,
     'train yolov8_n_cpu --data absent': 1,
@@ -77,11 +79,13 @@ QUICK_ANSWERS = {
     'cam workers absent.jpg --out out': 1,
     'benchmark haze --data absent': 1,
     'degrade absent --out out': 1,
+    'degrade scenes --out dusty': 0,
     'convert absent.pt --out out.pth': 1,
 }
 
 
-def test_a_config_is_shown_and_a_mistyped_path_named_without_torch(tmp_path):
+def test_what_runs_no_model_answers_without_torch(scenes, tmp_path):
+    shutil.copytree(scenes, tmp_path / 'scenes')
     for name in ('own.pth', 'own.jpg'):
         (tmp_path / name).touch()
     code = (

@@ -10,7 +10,8 @@ from mmengine.hooks import Hook
 from mmengine.registry import HOOKS
 from mmengine.runner import EpochBasedTrainLoop, Runner
 
-from mine_mm.checkpoints.format import replacing, stamp
+from mine_mm.checkpoints.format import stamp
+from mine_mm.data.replacing import replacing
 from mine_mm.datasets.provenance import fingerprints_of
 from mine_mm.errors import UserError
 from mine_mm.evaluation.result_files import DEGRADED

@@ -4,10 +4,8 @@ from mmengine.hooks import Hook
 from mmengine.registry import HOOKS
 from mmengine.runner import Runner
 
+from mine_mm.config.checkpoint_checks import check_frozen_enhancer
 from mine_mm.config.checkpoint_settings import starting_checkpoint
-from mine_mm.config.preflight import (
-    check_frozen_enhancer,
-)
 
 
 @HOOKS.register_module()

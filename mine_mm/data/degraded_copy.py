@@ -22,12 +22,11 @@ from mine_mm.data.text import MAX_LIST_BYTES, read_text
 from mine_mm.data.threads import in_parallel
 from mine_mm.data.video.sequences import Sequences, has_frames
 from mine_mm.errors import UserError
-
-from .degradation import Degradation
+from mine_mm.imaging.degradations import DustMist, LowLight
 
 
 def write_degraded_copy(
-    source: Path, out: Path, degradation: Degradation, *, seed: int, sequences: bool, progress: Progress
+    source: Path, out: Path, degradation: LowLight | DustMist, *, seed: int, sequences: bool, progress: Progress
 ) -> tuple[int, list[Problem]]:
     """Copy a folder with its photos degraded, and give their number and the files that could not be read.
 
