@@ -29,6 +29,8 @@ test_pipeline[1]['scale'] = ('$image_size', 448)
 train_dataloader = dict(
     batch_size=96, num_workers=15, persistent_workers=True, drop_last=True, dataset=dict(mosaic_pool=2000)
 )
+# A test would otherwise take the GPU's batch and loaders, which need 12 GB at this size.
+val_dataloader = test_dataloader = dict(batch_size=4, num_workers=0)
 train_cfg = dict(max_epochs=16, val_interval=100)
 optim_wrapper = dict(
     optimizer=dict(lr=0.003, weight_decay=0.05),
