@@ -24,6 +24,17 @@ Models:
   - Name: yolov8_n_30e_320
     In Collection: YOLOv8
     Config: configs/yolov8/yolov8_n_30e_320.py
+    Results:
+      - Task: Object Detection
+        Dataset: night
+        Metrics:
+          mAP50: 0.246
+          mAP50-95: 0.097
+      - Task: Object Detection
+        Dataset: mine-cctv
+        Metrics:
+          mAP50: 0.170
+          mAP50-95: 0.098
   - Name: yolov8_n_cpu
     In Collection: YOLOv8
     Config: configs/yolov8/yolov8_n_cpu.py

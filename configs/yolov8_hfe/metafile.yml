@@ -17,6 +17,17 @@ Models:
   - Name: lienet_yolov8-hfe_n_30e_320
     In Collection: YOLOv8-HFE
     Config: configs/yolov8_hfe/lienet_yolov8-hfe_n_30e_320.py
+    Results:
+      - Task: Object Detection
+        Dataset: night
+        Metrics:
+          mAP50: 0.241
+          mAP50-95: 0.096
+      - Task: Object Detection
+        Dataset: mine-cctv
+        Metrics:
+          mAP50: 0.158
+          mAP50-95: 0.090
   - Name: lienet_yolov8-hfe_n_cpu
     In Collection: YOLOv8-HFE
     Config: configs/yolov8_hfe/lienet_yolov8-hfe_n_cpu.py
