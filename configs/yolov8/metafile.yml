@@ -33,8 +33,10 @@ Models:
       - Task: Object Detection
         Dataset: mine-cctv
         Metrics:
-          mAP50: 0.170
-          mAP50-95: 0.098
+          mAP50: 0.169
+          mAP50 std: 0.002
+          mAP50-95: 0.095
+          mAP50-95 std: 0.004
   - Name: yolov8_n_cpu
     In Collection: YOLOv8
     Config: configs/yolov8/yolov8_n_cpu.py

@@ -26,8 +26,10 @@ Models:
       - Task: Object Detection
         Dataset: mine-cctv
         Metrics:
-          mAP50: 0.158
-          mAP50-95: 0.090
+          mAP50: 0.180
+          mAP50 std: 0.031
+          mAP50-95: 0.100
+          mAP50-95 std: 0.014
   - Name: lienet_yolov8-hfe_n_cpu
     In Collection: YOLOv8-HFE
     Config: configs/yolov8_hfe/lienet_yolov8-hfe_n_cpu.py
