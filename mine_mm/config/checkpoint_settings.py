@@ -115,7 +115,10 @@ def adopt_trained(
 
 
 def adopt_start(config: Config) -> None:
-    """For a new training: from the enhancer's weights, and from those that it fine-tunes."""
+    """For a new training: from the enhancer's weights, and from those that it fine-tunes.
+
+    `resolve_for_training` calls this only if the config names one of those two, because this module imports torch.
+    """
     start = starting_checkpoint(config)
     if enhancer := config.model.get('enhancer'):
         file = enhancer.get('checkpoint')
