@@ -57,7 +57,7 @@ Models:
       - Task: Low-Light Image Enhancement
         Dataset: LIME
         Metrics:
-          NIQE: 4.53
+          NIQE: 4.54
           BRISQUE: 24.9
   - Name: ssd_vgg16_100e
     In Collection: Baselines
@@ -74,5 +74,5 @@ Models:
       - Task: Low-Light Image Enhancement
         Dataset: LIME
         Metrics:
-          NIQE: 4.87
-          BRISQUE: 40.2
+          NIQE: 4.92
+          BRISQUE: 39.7
