@@ -15,6 +15,16 @@ Models:
         Metrics:
           mAP50: 0.836
           mAP50-95: 0.425
+      - Task: Object Detection
+        Dataset: night
+        Metrics:
+          mAP50: 0.215
+          mAP50-95: 0.059
+      - Task: Object Detection
+        Dataset: mine-cctv
+        Metrics:
+          mAP50: 0.346
+          mAP50-95: 0.171
   - Name: faster-rcnn_r50_100e
     In Collection: Baselines
     Config: configs/baselines/faster-rcnn_r50_100e.py
@@ -27,6 +37,11 @@ Models:
         Metrics:
           mAP50: 0.785
           mAP50-95: 0.371
+      - Task: Object Detection
+        Dataset: mine-cctv
+        Metrics:
+          mAP50: 0.310
+          mAP50-95: 0.131
   - Name: fcos_r50_100e
     In Collection: Baselines
     Config: configs/baselines/fcos_r50_100e.py
@@ -39,6 +54,11 @@ Models:
         Metrics:
           mAP50: 0.717
           mAP50-95: 0.284
+      - Task: Object Detection
+        Dataset: mine-cctv
+        Metrics:
+          mAP50: 0.198
+          mAP50-95: 0.058
   - Name: retinanet_r50_100e
     In Collection: Baselines
     Config: configs/baselines/retinanet_r50_100e.py

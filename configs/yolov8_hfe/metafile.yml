@@ -69,6 +69,12 @@ Models:
   - Name: lienet_yolov8_n_30e_320
     In Collection: YOLOv8-HFE
     Config: configs/yolov8_hfe/lienet_yolov8_n_30e_320.py
+    Results:
+      - Task: Object Detection
+        Dataset: mine-cctv
+        Metrics:
+          mAP50: 0.144
+          mAP50-95: 0.084
   - Name: lienet_yolov8_n_cpu
     In Collection: YOLOv8-HFE
     Config: configs/yolov8_hfe/lienet_yolov8_n_cpu.py
@@ -84,6 +90,17 @@ Models:
   - Name: yolov8-hfe_n_30e_320
     In Collection: YOLOv8-HFE
     Config: configs/yolov8_hfe/yolov8-hfe_n_30e_320.py
+    Results:
+      - Task: Object Detection
+        Dataset: night
+        Metrics:
+          mAP50: 0.262
+          mAP50-95: 0.105
+      - Task: Object Detection
+        Dataset: mine-cctv
+        Metrics:
+          mAP50: 0.183
+          mAP50-95: 0.100
   - Name: yolov8-hfe_s_300e
     In Collection: YOLOv8-HFE
     Config: configs/yolov8_hfe/yolov8-hfe_s_300e.py
