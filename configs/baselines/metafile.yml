@@ -42,6 +42,11 @@ Models:
         Metrics:
           mAP50: 0.310
           mAP50-95: 0.131
+      - Task: Object Detection
+        Dataset: night
+        Metrics:
+          mAP50: 0.167
+          mAP50-95: 0.051
   - Name: fcos_r50_100e
     In Collection: Baselines
     Config: configs/baselines/fcos_r50_100e.py
@@ -59,6 +64,11 @@ Models:
         Metrics:
           mAP50: 0.198
           mAP50-95: 0.058
+      - Task: Object Detection
+        Dataset: night
+        Metrics:
+          mAP50: 0.098
+          mAP50-95: 0.021
   - Name: retinanet_r50_100e
     In Collection: Baselines
     Config: configs/baselines/retinanet_r50_100e.py
