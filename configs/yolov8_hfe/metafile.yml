@@ -75,6 +75,11 @@ Models:
         Metrics:
           mAP50: 0.144
           mAP50-95: 0.084
+      - Task: Object Detection
+        Dataset: night
+        Metrics:
+          mAP50: 0.249
+          mAP50-95: 0.101
   - Name: lienet_yolov8_n_cpu
     In Collection: YOLOv8-HFE
     Config: configs/yolov8_hfe/lienet_yolov8_n_cpu.py
