@@ -19,6 +19,7 @@ from mine_mm.data.video.frame_times import NO_TIMES, TIMES_FILE, interval_at
 from mine_mm.data.video.sequences import FUSION_FILE, Sequences
 from mine_mm.errors import UserError
 from mine_mm.imaging.fusion import MAX_SPACING, Fusion
+from mine_mm.paths import user_path
 from mine_mm.runtime.model import check_picture
 
 Input = str | os.PathLike | np.ndarray
@@ -44,7 +45,7 @@ def expand(inputs: Iterable[Input], on_problem: OnProblem) -> Iterator[Path | np
     for item in inputs:
         if not isinstance(item, str | os.PathLike):
             yield check_picture(item)
-        elif (path := Path(os.path.expanduser(item))).is_dir():
+        elif (path := user_path(item)).is_dir():
             listing = list_folder(path)
             for problem in listing.report.problems:
                 on_problem(problem)

@@ -11,6 +11,7 @@ import torch
 from mmengine.runner.checkpoint import CheckpointLoader
 
 import mine_mm.engine  # the loaders that training uses
+from mine_mm.paths import user_path
 
 WEIGHT_KEYS = ('load_from', 'pretrained', 'checkpoint')
 
@@ -57,4 +58,4 @@ def digest_named_files(setting: Any, key: str = '') -> list[str]:
     if isinstance(setting, str) and '://' in setting:
         return [digest_download(setting)] if key.rpartition('.')[2] in WEIGHT_KEYS and key != '.checkpoint' else []
     is_file = isinstance(setting, str | Path) and os.path.isfile(os.path.expanduser(setting))
-    return [digest_files([Path(setting).expanduser()])] if is_file else []
+    return [digest_files([user_path(setting)])] if is_file else []

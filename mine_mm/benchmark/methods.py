@@ -6,6 +6,7 @@ from typing import Any
 
 from mine_mm.apis.inferencer import open_model
 from mine_mm.config.loading import load_config
+from mine_mm.paths import user_path
 from mine_mm.runtime.model import Model
 from mine_mm.runtime.named import is_classical, model_path
 
@@ -27,7 +28,7 @@ class Stage:
 
     @property
     def path(self) -> Path:
-        return Path(self.source).expanduser().absolute() if self.is_outputs else model_path(self.source)
+        return user_path(self.source).absolute() if self.is_outputs else model_path(self.source)
 
     def digest(self) -> str:
         if not self.is_outputs and is_classical(self.source):

@@ -10,6 +10,7 @@ from mine_mm.compat.package_configs import RENAMED
 from mine_mm.config.files import packaged_configs, read_config
 from mine_mm.errors import UserError
 from mine_mm.imaging.classical import CLASSICAL
+from mine_mm.paths import user_path
 from mine_mm.runtime.description import DESCRIPTION_FILE, TASKS
 from mine_mm.runtime.named import SHIPPED
 
@@ -90,7 +91,7 @@ def _row(name: str, settings: Any, file: Path) -> Row:
 
 def row_of(source: str, config: str | None = None) -> Row:
     """The row that `--add` means: the outputs in a folder or a JSON file, a config, or else a model with `config`."""
-    path = Path(source).expanduser()
+    path = user_path(source)
     is_folder = path.is_dir() and source not in (*SHIPPED, *CLASSICAL)
     if path.suffix.lower() == '.json' or (is_folder and not (path / DESCRIPTION_FILE).is_file()):
         return Row(outputs=source)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from mine_mm.data.own_files import OwnFiles, free_file
 from mine_mm.errors import UserError
+from mine_mm.paths import user_path
 
 MOST_IMAGES = 24
 
@@ -24,7 +25,7 @@ def run(args: argparse.Namespace) -> int:
 
     paths = [existing(path) for path in args.images]
     files = [file for path in paths for file in (list_folder(path).images if path.is_dir() else [path])]
-    out = (args.out or free_file('analyze', Path('work_dirs', 'analysis.png'))).expanduser().resolve()
+    out = user_path(args.out or free_file('analyze', Path('work_dirs', 'analysis.png'))).resolve()
     if not 0 < len(files) <= MOST_IMAGES:
         named = ', '.join(map(printable, paths[:3]))
         raise UserError(

@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 
 from mine_mm.errors import UserError
+from mine_mm.paths import user_path
 
 from . import options
 
@@ -56,6 +57,6 @@ def run(args: argparse.Namespace) -> int:
         raise UserError('A benchmark trains on one folder. Give --data once, and further ones to score on with --also.')
     flags = {key: getattr(args, key) for key in ('also', 'pretrain_data', 'from_scratch', 'retime', 'save_inputs')}
     outcomes = Benchmark(
-        suite, source, args.out.expanduser().absolute(), settings, seeds=range(args.seeds), **flags
+        suite, source, user_path(args.out).absolute(), settings, seeds=range(args.seeds), **flags
     ).run()
     return int(any(outcome.failure for outcome in outcomes))

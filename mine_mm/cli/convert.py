@@ -5,6 +5,7 @@ from pathlib import Path
 
 from mine_mm.data.own_files import OwnFiles
 from mine_mm.errors import UserError
+from mine_mm.paths import user_path
 
 from . import options
 
@@ -15,7 +16,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    weights, out = args.weights.expanduser(), args.out.expanduser().resolve()
+    weights, out = user_path(args.weights), user_path(args.out).resolve()
     if out.is_dir():
         raise UserError(f'--out {out} is a folder. Name a file, such as {out / weights.stem}.pth.')
     if out.exists() and weights.exists() and out.samefile(weights):

@@ -5,6 +5,8 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from mine_mm.paths import user_path
+
 from . import options
 
 KINDS: dict[str, tuple[str, dict[str, Any]]] = {
@@ -35,7 +37,7 @@ def run(args: argparse.Namespace) -> int:
     from .bars import counting
 
     name, settings = KINDS[args.kind]
-    degradation, out = getattr(degradations, name)(**settings), args.out.expanduser()
+    degradation, out = getattr(degradations, name)(**settings), user_path(args.out)
     with counting('Degrading') as (progress, _):
         count, problems = write_degraded_copy(
             args.data, out, degradation, seed=args.seed, sequences=args.sequences, progress=progress

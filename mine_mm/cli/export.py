@@ -6,6 +6,7 @@ from pathlib import Path
 
 from mine_mm.doctor.fixes import ADD_MMDEPLOY
 from mine_mm.errors import UserError
+from mine_mm.paths import user_path
 
 from . import options
 
@@ -49,6 +50,6 @@ def run(args: argparse.Namespace) -> int:
     model = CheckpointModel(path, config=args.config, enhancer=args.enhancer, image_size=args.image_size, device='cpu')
     lists = {f'{split}_list': str(file) for split, file in options.split_lists(args).items()}
     data = dict(root=args.int8, skip_bad=args.skip_bad, **lists) if args.int8 else None
-    out = args.out.expanduser().resolve()
+    out = user_path(args.out).resolve()
     export(model, out, args.backend, dynamic=args.dynamic, shape=args.shape, int8=data, samples=args.sample)
     return 0

@@ -3,6 +3,8 @@
 import argparse
 from pathlib import Path
 
+from mine_mm.paths import user_path
+
 from . import options
 
 
@@ -24,6 +26,6 @@ def run(args: argparse.Namespace) -> int:
     from .warning_lines import plain_warnings
 
     with counting('Cutting') as (_, tick), plain_warnings():
-        count = cut_video(args.video, args.out.expanduser(), every=args.every, suffix=f'.{args.format}', tick=tick)
+        count = cut_video(args.video, user_path(args.out), every=args.every, suffix=f'.{args.format}', tick=tick)
     print(f'Wrote {count:,} frames and their times to {args.out}')
     return 0

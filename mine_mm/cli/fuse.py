@@ -3,6 +3,8 @@
 import argparse
 from pathlib import Path
 
+from mine_mm.paths import user_path
+
 from . import options
 
 
@@ -34,7 +36,7 @@ def run(args: argparse.Namespace) -> int:
 
     fusion = Fusion(args.method, args.num_frames, args.spacing, args.seconds, args.signed, args.noise_floor)
     with counting('Fusing') as (progress, tick), plain_warnings():
-        tally = fuse_into(args.input, args.out.expanduser(), fusion, progress=progress, tick=tick, fps=args.fps)
+        tally = fuse_into(args.input, user_path(args.out), fusion, progress=progress, tick=tick, fps=args.fps)
     print(f'Wrote {tally.frames:,} fused frames to {args.out}')
     for region, (share, before, after) in tally.means().items():
         print(f'Entropy of the {region} region ({share:.1%} of pixels): {before:.2f} bits before, {after:.2f} after')

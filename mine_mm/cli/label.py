@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from mine_mm.errors import UserError
+from mine_mm.paths import user_path
 
 from . import options
 
@@ -58,8 +59,8 @@ def run(args: argparse.Namespace) -> int:
 
     if args.count > MOST_FRAMES:
         raise UserError(f'--count is over the limit of {MOST_FRAMES:,}. Run again with the same --out to add more.')
-    out = args.out.expanduser()
-    if not (files := _files([path.expanduser() for path in args.inputs], out, tell)):
+    out = user_path(args.out)
+    if not (files := _files([user_path(path) for path in args.inputs], out, tell)):
         raise UserError('There is nothing to label. Name videos, images, or folders of them.')
     labeller = Labeller(
         args.model, **{key: getattr(args, key) for key in ('classes', 'score_thr', 'image_size', 'device')}

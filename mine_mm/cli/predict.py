@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from mine_mm.errors import UserError
+from mine_mm.paths import user_path
 
 from . import options
 
@@ -42,7 +43,7 @@ def run(args: argparse.Namespace) -> int:
         problems.append(problem)
         print(f'Error: {problem}', file=sys.stderr)
 
-    out, named = args.out.expanduser(), [path.expanduser() for path in args.inputs]
+    out, named = user_path(args.out), [user_path(path) for path in args.inputs]
     check_apart(out, named)
     found: dict[Any, None] = dict.fromkeys(expand(named, tell))
     if not found:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from mine_mm.errors import UserError
+from mine_mm.paths import user_path
 
 from . import options
 
@@ -38,7 +39,7 @@ def _open(args: argparse.Namespace) -> Any:
 
     keys = 'webhook', 'mqtt', 'rate', 'score_thr', 'snapshot_megabytes', 'skip_still', 'device'
     flags = {key: getattr(args, key) for key in keys}
-    flags['out'] = args.out and args.out.expanduser().absolute()
+    flags['out'] = args.out and user_path(args.out).absolute()
     if (Path(args.model).suffix.lower() in ('.yaml', '.yml')) == bool(args.sources):
         raise UserError(
             "Give a model and its sources, as `watch workers rtsp://HOST/PATH`, or a site's YAML file alone."
@@ -46,11 +47,7 @@ def _open(args: argparse.Namespace) -> Any:
     if args.config and not args.sources:
         raise UserError("--config goes with one model. In a site's file, name it under a camera's configs.")
     flags['configs'] = args.config and {args.model: args.config}
-    site = (
-        site_of_sources(args.model, args.sources, flags)
-        if args.sources
-        else read_site(Path(args.model).expanduser(), flags)
-    )
+    site = site_of_sources(args.model, args.sources, flags) if args.sources else read_site(user_path(args.model), flags)
     return Monitor(site, is_served=args.serve is not None)
 
 

@@ -6,7 +6,6 @@
 import io
 import os
 import pickle
-from pathlib import Path
 from types import SimpleNamespace
 from typing import Any, BinaryIO
 
@@ -15,6 +14,7 @@ import torch
 
 from mine_mm.compat.unpickler import ForbiddenContentError, RestrictedUnpickler
 from mine_mm.errors import UserError
+from mine_mm.paths import user_path
 
 ZIP_START = b'PK\x03\x04'
 LEGACY_START = pickle.dumps(torch.serialization.MAGIC_NUMBER, protocol=2)
@@ -42,7 +42,7 @@ def read_checkpoint(
     Raises:
         UserError: The file is missing, damaged, not a checkpoint, or holds more than data.
     """
-    path = Path(path).expanduser()
+    path = user_path(path)
     if not path.is_file():
         cause = 'is a folder' if path.is_dir() else 'does not exist'
         raise UserError(f'The checkpoint {path} {cause}. Give the path of a .pth file that training wrote.')

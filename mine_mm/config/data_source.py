@@ -11,6 +11,7 @@ from mine_mm.data.index import DataIndex
 from mine_mm.data.joined import join_indexes
 from mine_mm.data.records import list_problems
 from mine_mm.errors import UserError
+from mine_mm.paths import user_path
 
 LISTS = ('train_list', 'val_list', 'test_list')
 
@@ -21,7 +22,7 @@ def _as_tuple(value: Any) -> tuple:
 
 def absolute_paths(setting: Any) -> tuple[str | None, ...]:
     """Those of a setting that names one path or several."""
-    return tuple(None if path is None else str(Path(str(path)).expanduser().absolute()) for path in _as_tuple(setting))
+    return tuple(None if path is None else str(user_path(str(path)).absolute()) for path in _as_tuple(setting))
 
 
 @dataclasses.dataclass(frozen=True)

@@ -10,6 +10,7 @@ import cv2
 import numpy as np
 
 from mine_mm.errors import UserError
+from mine_mm.paths import user_path
 from mine_mm.runtime.named import SHIPPED
 
 from .addresses import Address
@@ -114,11 +115,11 @@ def _camera(name: str, settings: Any, folder: Path) -> Camera:
     models = names(settings.get('models'), f'models of {where}')
     is_url = any(re.search(r'://|:.*@', model) and not (folder / model).exists() for model in models)
     expect(not is_url, f'The model of {where}', 'a name or a path, and not a URL')
-    settings['models'] = [model if model in SHIPPED else str(folder / Path(model).expanduser()) for model in models]
+    settings['models'] = [model if model in SHIPPED else str(folder / user_path(model)) for model in models]
     configs, paths = settings.get('configs', {}), dict(zip(models, settings['models'], strict=True))
     is_right = isinstance(configs, dict) and all(key in paths and isinstance(configs[key], str) for key in configs)
     expect(is_right, f'configs of {where}', "some of its models, each with a config's file")
-    files = {paths[model]: (str(name), folder / Path(name).expanduser()) for model, name in configs.items()}
+    files = {paths[model]: (str(name), folder / user_path(name)) for model, name in configs.items()}
     settings['configs'] = {model: str(file) if file.is_file() else name for model, (name, file) in files.items()}
     ignore, classes = settings.get('ignore', []), settings.get('classes', {})
     expect(isinstance(ignore, list), f'ignore of {where}', 'a list of polygons')
@@ -149,7 +150,7 @@ def make_site(settings: Any, flags: Mapping[str, Any], folder: Path) -> Site:
     for_all = {key: value for key, value in flags.items() if key not in own and value is not None}
     if 'out' in settings:
         expect(isinstance(settings['out'], str | Path), 'out', 'a folder')
-        settings['out'] = folder / Path(settings['out']).expanduser()
+        settings['out'] = folder / user_path(settings['out'])
     if 'webhook' in settings:
         settings['webhook'] = Address.parse(str(settings['webhook']), ('http', 'https'))
     for key, read in dict(mqtt=read_broker, bots=read_bots).items():

@@ -15,6 +15,7 @@ from mine_mm.data.records import Problem
 from mine_mm.data.video.decoding import Decoder
 from mine_mm.data.video.files import Video
 from mine_mm.errors import UserError
+from mine_mm.paths import user_path
 
 from .addresses import Address, with_variables
 from .clock import StreamClock
@@ -60,7 +61,7 @@ class Source:
         if plain.isdecimal() or plain.startswith(('/dev/v', 'video=')):
             device = f'/dev/video{plain}' if plain.isdecimal() and DRIVER == 'v4l2' else plain
             return cls('device', device, device)
-        if not (path := folder / Path(plain).expanduser()).is_file():
+        if not (path := folder / user_path(plain)).is_file():
             name = 'A source' if set(plain) & set('@?=') else path  # a URL without its scheme, perhaps
             raise UserError(
                 f'{name} is not a file. Name a video, a device, or a URL that starts with rtsp:// or http://.'

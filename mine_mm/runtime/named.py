@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from mine_mm.imaging.classical import CLASSICAL
+from mine_mm.paths import user_path
 
 from .description import Description
 from .model import Model
@@ -30,7 +31,7 @@ def is_shipped(model: str | os.PathLike) -> bool:
 
 def model_path(model: str | os.PathLike) -> Path:
     """The checkpoint of a shipped model's name, or else the user's path."""
-    return SHIPPED_FOLDER / f'{model}.pth' if is_shipped(model) else Path(model).expanduser()
+    return SHIPPED_FOLDER / f'{model}.pth' if is_shipped(model) else user_path(model)
 
 
 def weights_setting(model: str | os.PathLike) -> str:

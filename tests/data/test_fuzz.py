@@ -130,3 +130,8 @@ def test_a_sites_file(tmp_path, edits):
     with suppress(UserError):
         (camera,) = read_site(tmp_path / 'site.yaml', {}).cameras
         assert math.isfinite(camera.rate) and all(np.isfinite(zone).all() for zone in camera.zones.values())
+
+
+def test_a_tilde_that_names_no_user_is_part_of_the_name(tmp_path):
+    (tmp_path / 'site.yaml').write_text(SITE.replace('out: events', 'out: ~no-such-user'), encoding='utf-8')
+    assert read_site(tmp_path / 'site.yaml', {}).out == tmp_path / '~no-such-user'
