@@ -15,8 +15,8 @@ Models:
       - Task: Dehazing
         Dataset: haze-dense
         Metrics:
-          PSNR: 14.65
-          SSIM: 0.483
+          PSNR: 14.03
+          SSIM: 0.476
   - Name: pfvnet-fast_dust-whole_cpu
     In Collection: PFVnet
     Config: configs/pfvnet/pfvnet-fast_dust-whole_cpu.py
@@ -24,7 +24,7 @@ Models:
       - Task: Dehazing
         Dataset: coal-rock in synthetic dust
         Metrics:
-          PSNR: 28.5
+          PSNR: 28.0
   - Name: pfvnet-fast_dust_cpu
     In Collection: PFVnet
     Config: configs/pfvnet/pfvnet-fast_dust_cpu.py
@@ -32,7 +32,7 @@ Models:
       - Task: Dehazing
         Dataset: coal-rock in synthetic dust
         Metrics:
-          PSNR: 24.5
+          PSNR: 24.8
   - Name: pfvnet_finetune_100k
     In Collection: PFVnet
     Config: configs/pfvnet/pfvnet_finetune_100k.py
