@@ -23,8 +23,10 @@ Models:
       - Task: Object Detection
         Dataset: mine-cctv
         Metrics:
-          mAP50: 0.346
-          mAP50-95: 0.171
+          mAP50: 0.286
+          mAP50 std: 0.052
+          mAP50-95: 0.124
+          mAP50-95 std: 0.041
   - Name: faster-rcnn_r50_100e
     In Collection: Baselines
     Config: configs/baselines/faster-rcnn_r50_100e.py
@@ -40,8 +42,10 @@ Models:
       - Task: Object Detection
         Dataset: mine-cctv
         Metrics:
-          mAP50: 0.310
-          mAP50-95: 0.131
+          mAP50: 0.280
+          mAP50 std: 0.027
+          mAP50-95: 0.109
+          mAP50-95 std: 0.019
       - Task: Object Detection
         Dataset: night
         Metrics:
