@@ -25,10 +25,11 @@ def accuracy(data: str) -> str:
     """Of `detections.json`, on the val split."""
     index = read_detection_data(Path(data))
     tally = DetectionTally(index)
-    for record, rows in zip(index.splits['val'], json.loads(Path('detections.json').read_bytes()), strict=True):
+    classes, found = json.loads(Path('detections.json').read_bytes())
+    for record, rows in zip(index.splits['val'], found, strict=True):
         table = np.array(rows).reshape(-1, 6)
         columns: dict[str, Any] = dict(boxes=table[:, :4], scores=table[:, 4], labels=table[:, 5].astype(int))
-        tally.add(record, Detections(image=np.empty(0), classes=index.classes, **columns))
+        tally.add(record, Detections(image=np.empty(0), classes=classes, **columns))
     return 'mAP50 {mAP50:.3f}, mAP50-95 {mAP50-95:.3f}'.format_map(tally.finish()['metrics'])
 
 

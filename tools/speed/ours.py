@@ -51,12 +51,12 @@ def predict_folder(model: str, folder: str) -> None:
 
 def write_detections(model: str, files: list[str], exact: bool = False) -> None:
     """As the peers' function of this name."""
-    results: Any = Inferencer(model, score_thr=0.001, exact=exact).stream(files)
+    results: list[Any] = list(Inferencer(model, score_thr=0.001, exact=exact).stream(files))
     rows = [
         [[*box, score, int(label)] for (_, score, box), label in zip(found, found.labels, strict=True)]
         for found in results
     ]
-    Path('detections.json').write_text(json.dumps(rows), encoding='utf-8')
+    Path('detections.json').write_text(json.dumps([results[0].classes, rows]), encoding='utf-8')
 
 
 def stream(model: str, inputs: str) -> int:

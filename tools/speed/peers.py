@@ -84,10 +84,11 @@ def predict_folder(model: str, folder: str, batch: int) -> None:
 
 
 def write_detections(model: str, size: int, files: list[str]) -> None:
-    """To `detections.json`: for each file, rows of a box, its score and its class."""
+    """To `detections.json`: the model's classes, and for each file, rows of a box, its score and its label."""
     detect = _detector(model, size, conf=0.001)
     rows = [detect(cv2.imread(file)).tolist() for file in files]  # type: ignore[arg-type]
-    Path('detections.json').write_text(json.dumps(rows), encoding='utf-8')
+    classes = list(YOLO(model, task='detect').names.values())
+    Path('detections.json').write_text(json.dumps([classes, rows]), encoding='utf-8')
 
 
 class ZeroDCE(nn.Module):
