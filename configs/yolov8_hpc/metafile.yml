@@ -54,8 +54,8 @@ Models:
       - Task: Object Detection
         Dataset: smoke-known
         Metrics:
-          mAP50: 0.851
-          mAP50-95: 0.352
+          mAP50: 0.820
+          mAP50-95: 0.336
       - Task: Object Detection
         Dataset: smoke-unseen
         Metrics:
