@@ -18,9 +18,9 @@ Models:
       - Task: Semantic Segmentation
         Dataset: coal-rock
         Metrics:
-          mIoU: 87.4
+          mIoU: 88.1
           mIoU in dust: 65.5
-          mIoU in grains: 50.2
+          mIoU in grains: 48.1
   - Name: deeplabv3plus_r18_dust_cpu
     In Collection: DeepLabV3+
     Config: configs/deeplabv3plus/deeplabv3plus_r18_dust_cpu.py
@@ -28,9 +28,9 @@ Models:
       - Task: Semantic Segmentation
         Dataset: coal-rock
         Metrics:
-          mIoU: 87.2
-          mIoU in dust: 82.9
-          mIoU in grains: 70.2
+          mIoU: 87.5
+          mIoU in dust: 82.2
+          mIoU in grains: 70.3
   - Name: deeplabv3plus_r50_200e
     In Collection: DeepLabV3+
     Config: configs/deeplabv3plus/deeplabv3plus_r50_200e.py
@@ -41,9 +41,9 @@ Models:
       - Task: Semantic Segmentation
         Dataset: coal-rock
         Metrics:
-          mIoU: 85.4
-          mIoU in dust: 81.6
-          mIoU in grains: 73.6
+          mIoU: 86.7
+          mIoU in dust: 82.4
+          mIoU in grains: 72.8
   - Name: pfvnet-fast_deeplabv3plus_r18_cpu
     In Collection: DeepLabV3+
     Config: configs/deeplabv3plus/pfvnet-fast_deeplabv3plus_r18_cpu.py
