@@ -45,8 +45,8 @@ Models:
       - Task: Object Detection
         Dataset: smoke-known
         Metrics:
-          mAP50: 0.633
-          mAP50-95: 0.271
+          mAP50: 0.597
+          mAP50-95: 0.264
   - Name: yolov8_n_40e_relative-motion
     In Collection: YOLOv8-HPC
     Config: configs/yolov8_hpc/yolov8_n_40e_relative-motion.py
@@ -68,5 +68,5 @@ Models:
       - Task: Object Detection
         Dataset: smoke-known
         Metrics:
-          mAP50: 0.738
-          mAP50-95: 0.255
+          mAP50: 0.733
+          mAP50-95: 0.298
