@@ -11,11 +11,6 @@ Models:
     Config: configs/baselines/faster-rcnn_r18_cpu.py
     Results:
       - Task: Object Detection
-        Dataset: workers-dark
-        Metrics:
-          mAP50: 0.836
-          mAP50-95: 0.425
-      - Task: Object Detection
         Dataset: night
         Metrics:
           mAP50: 0.215
@@ -35,11 +30,6 @@ Models:
     Config: configs/baselines/fcos_r18_cpu.py
     Results:
       - Task: Object Detection
-        Dataset: workers-dark
-        Metrics:
-          mAP50: 0.785
-          mAP50-95: 0.371
-      - Task: Object Detection
         Dataset: mine-cctv
         Metrics:
           mAP50: 0.280
@@ -58,11 +48,6 @@ Models:
     In Collection: Baselines
     Config: configs/baselines/retinanet_r18_cpu.py
     Results:
-      - Task: Object Detection
-        Dataset: workers-dark
-        Metrics:
-          mAP50: 0.717
-          mAP50-95: 0.284
       - Task: Object Detection
         Dataset: mine-cctv
         Metrics:
