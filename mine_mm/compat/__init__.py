@@ -99,8 +99,9 @@ def apply_mmdeploy() -> None:
     """Repair MMDeploy, and all that it stands on."""
     apply()
     telemetry.repair()
-    from mine_mm.compat import mmdeploy_rewrites, onnx_attention, onnx_cast_long, onnx_export
+    from mine_mm.compat import frozen_frames, mmdeploy_rewrites, onnx_attention, onnx_cast_long, onnx_export
 
+    frozen_frames.repair()
     mmdeploy_rewrites.repair()
     onnx_export.repair()
     onnx_cast_long.repair()
