@@ -10,6 +10,7 @@ from mmengine.evaluator import BaseMetric
 
 from mine_mm.console import say
 from mine_mm.runtime.description import DEFAULT_THRESHOLD
+from mine_mm.runtime.model import clip_to_picture
 
 from .box_matching import ImageResult
 from .detection_report import write_report
@@ -24,6 +25,7 @@ class DetectionMetric(BaseMetric):
 
     An image with any detection raises an alarm. The two alarm rates are among the images with objects, and without.
     A class with an ignored box over the whole image is not labelled there, and its detections are dropped.
+    Detections are clipped to the image, as they are in prediction.
 
     Args:
         threshold: The score at which precision, recall and F1 are taken. By default, the one with the best F1.
@@ -52,9 +54,10 @@ class DetectionMetric(BaseMetric):
             regions = {key: crowd[key].cpu().numpy() for key in ('bboxes', 'labels')}
             is_whole = (regions['bboxes'][:, 2:] - regions['bboxes'][:, :2] >= sample['ori_shape'][::-1]).all(1)
             true_boxes, true_labels = (np.concatenate([true[key].cpu(), regions[key][~is_whole]]) for key in regions)
-            is_scored = ~np.isin(found['labels'].cpu(), regions['labels'][is_whole])
+            boxes, is_scored = clip_to_picture(found['bboxes'].cpu().numpy(), sample['ori_shape'])
+            is_scored &= ~np.isin(found['labels'].cpu(), regions['labels'][is_whole])
             is_crowd = np.arange(len(true_labels)) >= len(true['labels'])
-            detections = (found[key].cpu().numpy()[is_scored] for key in ('bboxes', 'labels', 'scores'))
+            detections = boxes[is_scored], *(found[key].cpu().numpy()[is_scored] for key in ('labels', 'scores'))
             self.results.append(ImageResult(sample['img_path'], true_boxes, true_labels, is_crowd, *detections))
 
     def _threshold_for(self, results: list[ImageResult]) -> float | None:

@@ -1,5 +1,6 @@
 """What an exported model and a checkpoint have in common."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import cv2
@@ -46,13 +47,19 @@ class Model:
             return Segmentation(image=bgr, classes=about.classes, mask=mask, contact=about.contact)
         score_thr = about.threshold or 0 if score_thr is None else score_thr
         boxes, scores, labels = self.detect(picture, score_thr)
-        boxes = boxes.clip(0, np.tile(bgr.shape[1::-1], 2)).astype(np.float32)
+        boxes, is_inside = clip_to_picture(boxes, bgr.shape)
         is_kept = (scores >= score_thr) & (scores > 0)
         order = np.argsort(-scores, kind='stable')
-        order = order[(is_kept & (boxes[:, 2:] > boxes[:, :2]).all(1))[order]]
+        order = order[(is_kept & is_inside)[order]]
         return Detections(
             image=bgr, classes=about.classes, boxes=boxes[order], scores=scores[order], labels=labels[order].astype(int)
         )
+
+
+def clip_to_picture(boxes: np.ndarray, shape: Sequence[int]) -> tuple[np.ndarray, np.ndarray]:
+    """The clipped boxes, and which of them still have an area. mmdet's heads clip only to the padded input."""
+    boxes = boxes.clip(0, np.tile(shape[1::-1], 2)).astype(np.float32)
+    return boxes, (boxes[:, 2:] > boxes[:, :2]).all(1)
 
 
 def check_picture(bgr: np.ndarray) -> np.ndarray:

@@ -45,7 +45,8 @@ def test_average_precisions_equal_pycocotools(seed, tmp_path):
         return [[x, y, x + w, y + h, int(rng.integers(3))] for x, y, w, h in rng.integers(10, 200, (count, 4)).tolist()]
 
     def near(rows):
-        return [[*(np.array(row[:4]) + rng.integers(-4, 5, 4)).tolist(), row[4]] for row in rows]
+        moved = ([*(np.array(row[:4]) + rng.integers(-4, 5, 4)).clip(0).tolist(), row[4]] for row in rows)
+        return [[x1, y1, max(x2, x1 + 1), max(y2, y1 + 1), label] for x1, y1, x2, y2, label in moved]
 
     images = []
     for number in range(12):
@@ -137,3 +138,19 @@ def test_no_threshold_is_picked_on_too_few_images(tmp_path, count, threshold):
     image = [[*A, 0], [*B, 0]], [], [[*A, 0, 0.0275], [*B, 0, 0.0275]]
     metric = metric_of([image] * count, ('a',), tmp_path, fallback_threshold=0.4)
     assert metric.evaluate(count)['threshold'] == pytest.approx(threshold)
+
+
+@pytest.mark.parametrize('order', [[0, 1, 2, 3], [1, 0, 3, 2]], ids=['padded below', 'padded at the right'])
+def test_a_detection_counts_only_inside_the_image(order):
+    def turned(*rows, columns):
+        return instances([[*np.take(row, order), *row[4:]] for row in rows], columns)
+
+    cut_off, spilling, in_padding = [10, 40, 30, 50, 0], [10, 40, 30, 90, 0, 0.6], [10, 60, 30, 90, 0, 0.9]
+    metric = DetectionMetric(threshold=0.5)
+    metric.dataset_meta = dict(classes=['person'])
+    for true, found in ([cut_off], [spilling, in_padding]), ([], [in_padding]):
+        parts = dict(gt_instances=turned(*true, columns=5), ignored_instances=turned(columns=5), img_path='')
+        shape = (50, 100) if order[0] == 0 else (100, 50)
+        metric.process(None, [dict(parts, pred_instances=turned(*found, columns=6), ori_shape=shape)])
+    scores = metric.evaluate(2)
+    assert (scores['mAP50-95'], scores['precision'], scores['false_alarm_rate']) == pytest.approx((1, 1, 0))

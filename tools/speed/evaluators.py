@@ -34,7 +34,7 @@ def accuracy(data: str) -> str:
 
 
 def _sample(number: int, rng: np.random.Generator) -> dict[str, Any]:
-    corners = rng.uniform(0, 400, (OBJECTS, 2))
+    corners = rng.uniform(300, 700, (OBJECTS, 2))  # so that no detection leaves the image
     boxes, labels = np.hstack([corners, corners + rng.uniform(20, 200, (OBJECTS, 2))]), rng.integers(3, size=OBJECTS)
     near, error = rng.integers(OBJECTS, size=DETECTIONS), rng.uniform(size=DETECTIONS)
     found = np.sort((boxes[near] + 40 * error[:, None] * rng.normal(size=(DETECTIONS, 4))).reshape(-1, 2, 2), axis=1)
@@ -46,7 +46,7 @@ def _sample(number: int, rng: np.random.Generator) -> dict[str, Any]:
     return dict(
         img_id=number,
         img_path='',
-        ori_shape=(640, 640),
+        ori_shape=(1200, 1200),
         gt_instances=true,
         ignored_instances=instances(boxes[:0], labels[:0]),
         pred_instances=dict(instances(found, labels[near]), scores=scores),
