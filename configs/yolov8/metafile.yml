@@ -13,7 +13,7 @@ Models:
       - Task: Object Detection
         Dataset: workers-dark
         Metrics:
-          mAP50: 0.870
+          mAP50: 0.871
           mAP50-95: 0.487
   - Name: yolov8_m_300e
     In Collection: YOLOv8
