@@ -60,6 +60,7 @@ def apply() -> None:
         mmcv_version,
         numpy_bool8,
         resume_skip,
+        spawned_loaders,
     )
 
     numpy_bool8.repair()
@@ -70,6 +71,7 @@ def apply() -> None:
     resume_skip.repair()
     cpu_amp.repair()
     deep_images.repair()
+    spawned_loaders.repair()
 
 
 @cache
