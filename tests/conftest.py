@@ -14,10 +14,17 @@ def pytest_sessionfinish():
     gc.unfreeze()
 
 
+@pytest.fixture(scope='session', autouse=True)
+def frozen_imports():
+    """For the session's trainings, which pytest sets up ahead of any module's fixture."""
+    import mine_mm.det  # noqa: F401
+
+    gc.freeze()
+
+
 @pytest.fixture(scope='module', autouse=True)
 def quick_trainings(request):
     """Half of a tiny training is mmengine's garbage collections, which walk every imported module, and its curves."""
-    import mine_mm.det  # noqa: F401
     from mine_mm.engine.hooks import CurvesHook
 
     gc.collect()
@@ -34,6 +41,13 @@ def detection_scope():
     from mmengine.registry import DefaultScope
 
     DefaultScope.get_instance(f'test_{uuid.uuid4()}', scope_name='mmdet')
+
+
+@pytest.fixture
+def in_process(monkeypatch):
+    """Spares a benchmark the start of a process for each row."""
+    monkeypatch.setattr('mine_mm.benchmark.worker.Worker.run', lambda _, job, *args, **kwargs: job(*args, **kwargs))
+    monkeypatch.setattr('mine_mm.benchmark.cost.MOST_RUNS', 3)
 
 
 @pytest.fixture(scope='session')

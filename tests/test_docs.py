@@ -116,13 +116,15 @@ def shortened(words):
 
 
 @pytest.mark.parametrize('page', RUN)
-def test_a_page_runs_from_top_to_bottom(page, users_folder, mine_mm, monkeypatch):
+def test_a_page_runs_from_top_to_bottom(page, users_folder, mine_mm, monkeypatch, request):
     from mine_mm.benchmark.running import Benchmark
     from mine_mm.benchmark.suite import load_suite
     from mine_mm.config.loading import load_config
 
     users_folder(RUN[page])
     monkeypatch.setattr(Benchmark, '_cost', lambda *_: {})  # timings are never tests
+    if page != 'README.md':
+        request.getfixturevalue('in_process')
     names = dict(frames=[read_image('photo.jpg')] * 5)
     for language, block in blocks(page):
         if language == 'bash':

@@ -85,6 +85,7 @@ def test_mistakes_are_explained(mine_mm, faces, tmp_path, capsys):
         assert cause in capsys.readouterr().err
 
 
+@pytest.mark.slow
 def test_a_segmentation_run_with_an_enhancer_does_not_import_mmagics_models(segmentor, dedust, faces, tmp_path):
     words = ['test', 'deeplabv3plus_r18_cpu', segmentor, '--data', faces, '--enhancer', dedust, '--work-dir', tmp_path]
     code = 'import sys; from mine_mm.cli.main import main; sys.exit(main() or "mmagic.models" in sys.modules)'

@@ -100,10 +100,13 @@ def test_dust_is_thinned():
     assert min(found) > 0 and np.mean(found) > 2
 
 
-def test_workers_keeps_its_accuracy(shared_data, tmp_path):
-    overrides = {'data.root': str(shared_data / 'mine-cctv')}
-    scores = run_test('workers_finetune', SHIPPED_FOLDER / 'workers.pth', overrides, work_dir=tmp_path)
-    assert scores['mAP50'] == pytest.approx(0.589, abs=0.005)
+@pytest.mark.parametrize(('step', 'expected'), [(6, 0.615), pytest.param(1, 0.589, marks=pytest.mark.slow)])
+def test_workers_keeps_its_accuracy(shared_data, tmp_path, step, expected):
+    data, listed = shared_data / 'mine-cctv', tmp_path / 'frames.txt'
+    listed.write_text('\n'.join((data / 'val.txt').read_text(encoding='utf-8').splitlines()[::step]), encoding='utf-8')
+    overrides = {'data.root': str(data), 'data.val_list': str(listed)}
+    scores = run_test('workers_finetune', SHIPPED_FOLDER / 'workers.pth', overrides, work_dir=tmp_path / 'out')
+    assert scores['mAP50'] == pytest.approx(expected, abs=0.005)
 
 
 def test_a_plume_is_flagged_and_the_still_scene_is_not():

@@ -88,6 +88,7 @@ def test_a_detection_run_with_an_enhancer_does_not_import_mmagics_models(stage_o
 
 
 @pytest.mark.skipif(not shutil.which('bash'), reason='the launchers are bash scripts')
+@pytest.mark.slow
 def test_two_processes_train_and_score_an_odd_set_as_one_does(mine_mm, repository, stage_one, scenes, tiny, tmp_path):
     def launch(script, *words):
         with socket.create_server(('127.0.0.1', 0)) as server:

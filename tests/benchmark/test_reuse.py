@@ -108,6 +108,7 @@ def test_a_change_to_this_package_or_a_library_counts(folder, monkeypatch):
     assert digests[0] == digests[2] != digests[1]
 
 
+@pytest.mark.slow
 def test_a_row_with_a_module_of_its_own_is_scored_and_timed(folder, mine_mm, faces):
     module = Path(__file__).parents[2].joinpath('docs/extending.md').read_text('utf-8')
     module = module.partition('# tone_curve.py\n')[2].partition('```')[0]

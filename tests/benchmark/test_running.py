@@ -19,17 +19,6 @@ from mine_mm.errors import UserError
 from mine_mm.imaging.classical import CLASSICAL
 
 
-@pytest.fixture
-def in_process(monkeypatch):
-    """Spares the start of a process for each row."""
-
-    def run(self, job, *args, **kwargs):
-        return job(*args, **kwargs)
-
-    monkeypatch.setattr(Worker, 'run', run)
-    monkeypatch.setattr('mine_mm.benchmark.cost.MOST_RUNS', 3)
-
-
 def table_of(folder):
     with (folder / 'table.csv').open(encoding='utf-8-sig', newline='') as stream:
         return {row.pop('method'): row for row in csv.DictReader(stream)}

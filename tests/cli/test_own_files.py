@@ -73,7 +73,7 @@ def test_a_users_file_in_the_way_stays_and_is_named(run, command, name, capsys):
         ('analyze {data}/images/val --out {out}/figure.png', 'figure.png'),
     ],
 )
-def test_a_command_replaces_its_own_results_even_in_a_copy_until_they_are_edited(run, command, name):
+def test_a_command_replaces_its_own_results_even_in_a_copy_until_they_are_edited(run, in_process, command, name):
     assert run(command) == 0
     shutil.copytree('out', 'copy', copy_function=shutil.copyfile)
     assert run(command, 'copy') == 0

@@ -64,6 +64,7 @@ def test_browse_dataset_draws_each_training_image(mine_mm, scenes, faces, tmp_pa
     assert len(widths) == (8 if config else 5) and max(widths) <= 128  # a segmentor's are resized at random
 
 
+@pytest.mark.slow
 def test_confusion_matrix_and_analyze_results_take_the_predictions(mine_mm, stock_run, scenes, tmp_path):
     words = ['yolov8_n_cpu', stock_run / 'found.pkl', 'out', '--data', scenes]
     assert mine_mm('run', 'confusion_matrix', *words) == 0

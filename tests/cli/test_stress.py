@@ -50,7 +50,7 @@ def inputs(scenes, stage_two, photo, write_video, tmp_path_factory):
 
 
 @pytest.fixture
-def refused(mine_mm, inputs, tmp_path, monkeypatch, capsys):
+def refused(mine_mm, inputs, in_process, tmp_path, monkeypatch, capsys):
     """Run a command that must fail without a traceback, and give all that it said."""
     monkeypatch.chdir(tmp_path)
 

@@ -29,7 +29,7 @@ def scores(mine_mm, tmp_path):
     [
         ("model = dict(enhancer=dict(checkpoint='dedust'))", 'model.enhancer.checkpoint=dedust'),
         ('clahe = dict(tiles=2)', 'clahe.tiles=2'),
-        ("classical = 'lime'", 'classical=lime'),
+        ("classical = 'gamma'", 'classical=gamma'),
     ],
 )
 def test_a_test_follows_the_config_as_it_does_a_flag(scores, child, awake, photo, smoke_run, text, option):

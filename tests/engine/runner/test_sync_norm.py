@@ -1,6 +1,7 @@
 import subprocess
 import sys
 
+import pytest
 import torch
 
 from mine_mm.checkpoints.format import open_checkpoint, stamp_of
@@ -30,6 +31,7 @@ sys.exit(main(words))
 """
 
 
+@pytest.mark.slow
 def test_syncbn_without_a_gpu_is_a_batch_norm_over_all_processes(faces, tmp_path, monkeypatch):
     """With one image each, the head's pooled map can be normalised only across them."""
     monkeypatch.setenv('CUDA_VISIBLE_DEVICES', '')
