@@ -15,8 +15,8 @@ Models:
       - Task: Object Detection
         Dataset: smoke-known
         Metrics:
-          mAP50: 0.783
-          mAP50-95: 0.339
+          mAP50: 0.701
+          mAP50-95: 0.288
   - Name: yolov8-hpc_m_200e_entropy-fusion
     In Collection: YOLOv8-HPC
     Config: configs/yolov8_hpc/yolov8-hpc_m_200e_entropy-fusion.py
