@@ -4,11 +4,9 @@ For every frame of Python's own import code, which has no file, ``inspect`` sear
 """
 
 import inspect
-import sys
 
 
 def repair() -> None:
     """Enter the owners in the table that ``inspect`` reads before it searches."""
     for name in ('importlib._bootstrap', 'importlib._bootstrap_external', 'runpy'):
-        if name in sys.modules:
-            inspect.modulesbyfile[f'<frozen {name}>'] = name
+        inspect.modulesbyfile[f'<frozen {name}>'] = name
