@@ -1,4 +1,4 @@
-"""Fusing a 1080p stream beside the equations in plain NumPy, and YOLOv8m-HPC beside YOLOv8m at 640x640."""
+"""Fusing a 1080p stream beside the equations in plain NumPy, and both YOLOv8m-HPC heads beside YOLOv8m at 640x640."""
 
 import argparse
 import itertools
@@ -43,7 +43,7 @@ def main(rounds: int) -> None:
     image = torch.rand(1, 3, 640, 640)
     models = {
         name: build_model(f'{name}_m_200e_entropy-fusion', {'model.bbox_head.num_classes': 1})
-        for name in ('yolov8', 'yolov8-hpc')
+        for name in ('yolov8', 'yolov8-hpc', 'yolov8-hpc-slim')
     }
     compare_times({f'{name}, m': partial(model, image) for name, model in models.items()}, rounds)
 
