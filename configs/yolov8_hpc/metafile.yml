@@ -59,8 +59,8 @@ Models:
       - Task: Object Detection
         Dataset: smoke-unseen
         Metrics:
-          mAP50: 0.468
-          mAP50-95: 0.139
+          mAP50: 0.452
+          mAP50-95: 0.120
   - Name: yolov8_n_40e_single-frame
     In Collection: YOLOv8-HPC
     Config: configs/yolov8_hpc/yolov8_n_40e_single-frame.py
