@@ -37,7 +37,7 @@ Models:
       - Task: Object Detection
         Dataset: workers-dark
         Metrics:
-          mAP50: 0.839
+          mAP50: 0.844
           mAP50-95: 0.461
   - Name: lienet_yolov8-hfe_s_300e
     In Collection: YOLOv8-HFE
