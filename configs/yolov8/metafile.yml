@@ -44,8 +44,8 @@ Models:
       - Task: Object Detection
         Dataset: workers-dark
         Metrics:
-          mAP50: 0.842
-          mAP50-95: 0.462
+          mAP50: 0.833
+          mAP50-95: 0.457
   - Name: yolov8_n_muon_cpu
     In Collection: YOLOv8
     Config: configs/yolov8/yolov8_n_muon_cpu.py
