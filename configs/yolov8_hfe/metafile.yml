@@ -61,8 +61,8 @@ Models:
       - Task: Object Detection
         Dataset: workers-dark
         Metrics:
-          mAP50: 0.839
-          mAP50-95: 0.454
+          mAP50: 0.835
+          mAP50-95: 0.452
   - Name: lienet_yolov8-plp_s_300e
     In Collection: YOLOv8-HFE
     Config: configs/yolov8_hfe/lienet_yolov8-plp_s_300e.py
@@ -87,7 +87,7 @@ Models:
       - Task: Object Detection
         Dataset: workers-dark
         Metrics:
-          mAP50: 0.841
+          mAP50: 0.842
           mAP50-95: 0.457
   - Name: lienet_yolov8_s_300e
     In Collection: YOLOv8-HFE
