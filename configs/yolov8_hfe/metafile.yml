@@ -50,7 +50,7 @@ Models:
         Dataset: workers-dark
         Metrics:
           mAP50: 0.842
-          mAP50-95: 0.459
+          mAP50-95: 0.448
   - Name: lienet_yolov8-plem_s_300e
     In Collection: YOLOv8-HFE
     Config: configs/yolov8_hfe/lienet_yolov8-plem_s_300e.py
